@@ -13,7 +13,7 @@ ADDRESS ?= 127.0.0.1
 PORT ?= 8000
 
 .PHONY: book serve pdf tex figures test audit test-bare test-colab test-pages lab lint outputs \
-  bench reproduce assignments grade marking remove lock clean
+  bench reproduce assignments grade answer marking remove lock clean
 
 # Execute the notebooks that have changed, and build the site.
 book: $(INSTALLED)
@@ -73,7 +73,7 @@ lint: $(INSTALLED) $(NODE_TOOLS)
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(NODE)/.bin/eslint .
-	$(NODE)/.bin/prettier --log-level warn --print-width 100 --check '{bmlib,book}/**/*.js'
+	$(NODE)/.bin/prettier --log-level warn --print-width 100 --check '{bmlib,book,course}/**/*.js'
 
 # Store fresh text outputs in every notebook, or in some: make outputs NOTEBOOKS=book/welcome.ipynb
 outputs: $(INSTALLED)
@@ -92,12 +92,17 @@ reproduce: $(INSTALLED)
 	$(BIN)/python -m benchmarks.stored
 
 # The course; see course/README.md.
+RUNNING = $${JOBS:+--jobs="$$JOBS"} $${ROOM:+--room="$$ROOM"}
+
 assignments: $(INSTALLED)
 	$(BIN)/python -m course assignments
 
 grade: $(INSTALLED)
 	$(BIN)/python -m course grade "$$SUBMISSIONS" $${SHEET:+--sheet="$$SHEET"} \
-	  $${COLUMN:+--column="$$COLUMN"} $${JOBS:+--jobs="$$JOBS"}
+	  $${COLUMN:+--column="$$COLUMN"} $${ASSIGNMENT:+--assignment="$$ASSIGNMENT"} $(RUNNING)
+
+answer: $(INSTALLED)
+	$(BIN)/python -m course answer $(RUNNING)
 
 marking: $(INSTALLED)
 	$(BIN)/python -m course marking

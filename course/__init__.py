@@ -1,4 +1,4 @@
-"""Hand out and grade the assignments with nbgrader. README.md is the guide."""
+"""Hand out and grade the assignments. README.md is the guide."""
 
 from .release import write_assignments
 

@@ -1,147 +1,166 @@
-"""Run a submission to its end, whatever its cells do."""
+"""Run a notebook to its end in a room, and charge each failure to the cell that caused it."""
 
+import json
+import re
+import subprocess
+import time
+from collections.abc import Iterator
 from contextlib import suppress
-from pathlib import Path
-from tempfile import TemporaryDirectory
+from keyword import iskeyword
+from queue import Empty, Full, Queue
+from tempfile import TemporaryDirectory, TemporaryFile
+from threading import Event, Thread
 from typing import Any
 
 import psutil
-from nbclient.exceptions import CellTimeoutError, DeadKernelError
+from IPython.core.inputtransformer2 import TransformerManager
 from nbformat import NotebookNode
 from nbformat.v4 import new_output
-from nbgrader.preprocessors import Execute
-from traitlets import Instance
 
 from . import notebooks
-from .prose import defused
-from .room import Room
+from .room import SCRATCH, Room
 
 TIMED_OUT, DIED, NOT_RUN = "CellTimeoutError", "DeadKernelError", "NotRun"
 OUT_OF_MEMORY = "MemoryError"
-_KERNELS = 6  # for one notebook
-_OUTPUTS, _CHARACTERS = 50, 20_000  # kept of one cell's outputs, and of one piece of printed text
-_SAFE = ("text/plain", "image/png", "image/jpeg")  # the marking pages would run anything else
+_STARTS = 6  # of Python, for one notebook
+_SECONDS_TO_START, _LONGEST_LINE = 300, 10_000_000
+# Pyodide must be told beforehand what these will import.
+_BRINGS = {"bmlib": "scipy, matplotlib, joblib, threadpoolctl", "get_ipython": "IPython"}
 
 
 class Abandoned(Exception):
     """Grading was stopped."""
 
 
-class Persevere(Execute):  # type: ignore[misc]
-    """nbgrader's executor, made to charge a failure to the cell that caused it.
+class _Stopped(Exception):
+    """Python has ended, or must be ended; the argument is the kind of failure."""
 
-    If a cell kills the kernel, fills its memory or will not be interrupted, it is given an error
-    and the notebook runs again without it. A warning does not fail a test, as in nbgrader it would.
+
+def execute(notebook: NotebookNode, room: Room, timeout: int, abandon: Event) -> None:
+    """Give each cell its outputs.
+
+    If a cell kills Python, fills its memory or will not be interrupted, it is given an error and
+    the notebook runs again without it.
     """
+    waiting = {k: cell for k, cell in enumerate(notebook.cells) if cell.cell_type == "code"}
+    for _ in range(_STARTS):
+        reached, codes = None, [_for_runner(k, cell) for k, cell in waiting.items()]
+        job = {"cells": codes, "imports": _imports(codes), "timeout": timeout * room.patience}
+        try:
+            for reached, said in _reports(job, room, abandon):
+                if said is None:
+                    continue
+                if said["full"]:
+                    raise _Stopped(OUT_OF_MEMORY)
+                cell = waiting[reached]
+                cell.outputs = _outputs(said)
+                if notebooks.is_test(cell) and TIMED_OUT in _kinds(cell):
+                    del waiting[reached]  # do not wait for it again after a restart
+            return
+        except _Stopped as stop:
+            if reached is None:
+                raise OSError(f"Python did not start in the room {room.name}") from None
+            _fail(waiting.pop(reached), str(stop))
+    for k, cell in waiting.items():
+        if reached is not None and k > reached:
+            _fail(cell, NOT_RUN)
 
-    room = Instance(Room, args=(3 * 2**30,))
-    _abandoned = False
 
-    def preprocess(self, nb: NotebookNode, resources: Any = None, km: Any = None) -> Any:
-        self._stopped: dict[int, str] = {}
-        self.extra_arguments = ["--HistoryManager.hist_file=:memory:", "--log-level=CRITICAL"]
-        self.shutdown_kernel, self.record_timing = "immediate", False
-        self.iopub_timeout = max(4, self.timeout // 4)
-        for _ in range(_KERNELS):
-            self._reached, self._held = 0, dict[int, int]()
-            try:
-                with TemporaryDirectory(ignore_cleanup_errors=True) as self._folder:
-                    super().preprocess(nb, {"metadata": {"path": self._folder}})
-                break
-            except DeadKernelError:
-                hoarder = self._hoarder()
-                blamed = self._reached if hoarder is None else hoarder
-                self._stopped[blamed] = DIED if hoarder is None else OUT_OF_MEMORY
-            except CellTimeoutError:
-                self._stopped[self._reached] = TIMED_OUT
-        else:
-            for index, cell in enumerate(nb.cells):
-                if cell.cell_type == "code" and (index >= self._reached or index in self._stopped):
-                    _fail(cell, self._stopped.get(index, NOT_RUN))
-        if self._abandoned:
-            raise Abandoned
-        _make_inert(nb)
-        return nb, resources
+def _for_runner(index: int, cell: NotebookNode) -> dict[str, Any]:
+    code = notebooks.whole(cell)
+    with suppress(Exception):  # IPython has many ways to fail on code that does not parse
+        code = TransformerManager().transform_cell(code)  # type: ignore[no-untyped-call]
+    answer = notebooks.name_of(cell) * notebooks.is_students(cell)
+    return {"index": index, "code": code, "ours": notebooks.is_ours(cell), "answer": answer}
 
-    def abandon(self) -> None:
-        """End the run, from another thread."""
-        self._abandoned = True
-        for process in self._processes():
-            with suppress(psutil.Error):
-                process.kill()
 
-    def create_kernel_manager(self) -> Any:
-        if self._abandoned:
-            raise Abandoned
-        return self.room.kernel(Path(self._folder))
+def _imports(cells: list[dict[str, Any]]) -> str:
+    code = "\n".join(cell["code"] for cell in cells)
+    lines = re.findall(r"(?m)(?:^|[;:])[ \t]*(?:from (\w+).* import|import ([\w., ]+))", code)
+    names = re.findall(r"(?:^|,) *([A-Za-z]\w*)", ",".join(map("".join, lines)))
+    names += [packages for name, packages in _BRINGS.items() if name in code]
+    return "\n".join(f"import {name}" for name in names if not iskeyword(name))
 
-    def preprocess_cell(self, cell: NotebookNode, resources: Any, index: int) -> Any:
-        if self._abandoned:
-            raise Abandoned
-        if index in self._stopped:
-            _fail(cell, self._stopped[index])
-            return cell, resources
-        self._reached = index
-        return super().preprocess_cell(cell, resources, index)
 
-    def on_cell_execute(self, **kwargs: Any) -> None:
-        self._before = self._memory()
+def _reports(job: dict[str, Any], room: Room, abandon: Event) -> Iterator[tuple[int, Any]]:
+    """Yield each cell's index with None as it begins, and with what it said as it ends."""
+    lines: Queue[bytes] = Queue(maxsize=10)
+    over = Event()
 
-    def on_cell_executed(self, **kwargs: Any) -> None:
-        payload = kwargs["execute_reply"]["content"].get("payload", [])
-        if any(item.get("source") == "ask_exit" for item in payload):
-            raise DeadKernelError("exit() was called")  # or the next cell would take the blame
-        super().on_cell_executed(**kwargs)
-        cell, memory = kwargs["cell"], self._memory()
-        self._held[self._reached] = memory - self._before
-        kinds = [error.ename for error in notebooks.errors(cell)]
-        if (
-            OUT_OF_MEMORY in kinds or memory > 0.9 * self.room.memory
-        ) and self._hoarder() is not None:
-            raise DeadKernelError("its memory is full")
-        if notebooks.is_test(cell) and TIMED_OUT in kinds:
-            self._stopped[self._reached] = TIMED_OUT  # do not wait for it again after a restart
+    def listen() -> None:
+        assert process.stdout
+        with process.stdout, suppress(Full):
+            while not over.is_set():
+                lines.put(line := process.stdout.readline(_LONGEST_LINE), timeout=60)
+                if not line:
+                    return
 
-    def output(self, outs: list[NotebookNode], msg: Any, display_id: Any, cell_index: int) -> Any:
-        if msg["msg_type"] != "error" and len(outs) >= _OUTPUTS:
-            return None
-        if msg["msg_type"] == "stream":
-            msg["content"].update(name="stdout", text=msg["content"]["text"][:_CHARACTERS])
-        return super().output(outs, msg, display_id, cell_index)
+    def next_report(key: str, seconds: float) -> Any:
+        deadline = time.monotonic() + seconds
+        while time.monotonic() < deadline:
+            if abandon.is_set():
+                raise Abandoned
+            if _resident(process) > room.memory:
+                raise _Stopped(OUT_OF_MEMORY)
+            with suppress(Empty, ValueError, LookupError, TypeError, RecursionError):
+                if not (line := lines.get(timeout=0.1)):
+                    raise _Stopped(DIED)
+                if key in (report := dict(json.loads(line))):
+                    return report
+        raise _Stopped(TIMED_OUT)
 
-    def _hoarder(self) -> int | None:
-        """Return the cell that has taken, and kept, a large part of the memory."""
-        large = [index for index, held in self._held.items() if held > self.room.memory / 3]
-        return max(large, key=self._held.__getitem__, default=None)
+    with TemporaryFile() as given, TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        given.write(json.dumps(job | {"memory": room.memory, "scratch": SCRATCH}).encode())
+        given.seek(0)
+        process = psutil.Popen(
+            room.command,
+            cwd=folder,
+            env=room.environment,
+            stdin=given,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            start_new_session=True,  # or Ctrl-C would reach it, and count against the student
+        )
+        Thread(target=listen, daemon=True).start()
+        try:
+            for k, cell in enumerate(job["cells"]):
+                next_report("began", job["timeout"] if k else _SECONDS_TO_START)
+                yield cell["index"], None
+                yield cell["index"], next_report("errors", job["timeout"] * 1.25 + 4)
+        finally:
+            over.set()
+            for each in _family(process):
+                with suppress(psutil.Error):
+                    each.kill()
+            process.wait()
 
-    def _memory(self) -> int:
-        """Measure it as the cap does, where there is a cap."""
-        capped = self._processes() if psutil.LINUX else []
-        with suppress(psutil.Error):
-            return max((process.memory_info().vms for process in capped), default=0)
-        return 0
 
-    def _processes(self) -> list[psutil.Process]:
-        with suppress(psutil.Error, AttributeError):
-            if self.km.provisioner.pid:
-                kernel = psutil.Process(self.km.provisioner.pid)
-                return [kernel, *kernel.children(recursive=True)]
-        return []
+def _family(process: psutil.Process) -> list[psutil.Process]:
+    with suppress(psutil.Error):
+        return [process, *process.children(recursive=True)]
+    return []
+
+
+def _resident(process: psutil.Process) -> int:
+    with suppress(psutil.Error):
+        return sum(each.memory_info().rss for each in _family(process))
+    return 0
+
+
+def _outputs(said: dict[str, Any]) -> list[NotebookNode]:
+    return [
+        *[new_output("stream", name="stdout", text=said["text"])] * bool(said["text"]),
+        *(new_output("display_data", {"image/png": png}) for png in said["pictures"]),
+        *(
+            new_output("error", ename=e["kind"], evalue=e["said"], traceback=[e["where"]])
+            for e in said["errors"]
+        ),
+    ]
+
+
+def _kinds(cell: NotebookNode) -> list[str]:
+    return [error.ename for error in notebooks.errors(cell)]
 
 
 def _fail(cell: NotebookNode, kind: str) -> None:
-    cell.outputs = [new_output("error", ename=kind, evalue="", traceback=[kind])]
-
-
-def _make_inert(notebook: NotebookNode) -> None:
-    """Leave nothing of a student's that a marker's browser would run."""
-    notebook.metadata.pop("widgets", None)
-    for cell in notebook.cells:
-        if cell.cell_type == "markdown" and (
-            notebooks.is_students(cell) or not notebooks.name_of(cell)
-        ):
-            cell.source = defused(cell.source)
-        for output in cell.get("outputs", []):
-            if "data" in output:
-                output.data = {kind: data for kind, data in output.data.items() if kind in _SAFE}
-                output.metadata = {}
+    cell.outputs = [new_output("error", ename=kind, evalue=kind, traceback=[])]

@@ -1,13 +1,9 @@
 """Recognise a download of submissions by its layout, and sort its files by who sent them."""
 
-import os
 import re
-import time
-import zipfile
-import zlib
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -15,36 +11,48 @@ from tempfile import TemporaryDirectory
 import yaml
 
 from . import reading
-from .people import Person, key, plain
+from .people import Person, key, plain, words
 from .settings import CourseError
-
-MOST_GIGABYTES = 5
+from .zips import unpack
 
 _PATTERNS = {
-    "Moodle": r"(?P<name>.*?)_(?P<id>\d+)_assignsubmission_(?P<kind>[a-z]+)(_(?P<file>.*))?",
-    "Blackboard": r"(?P<owner>.+_.+)_attempt_(?P<order>\d{4}(-\d\d){5})(\.txt|_(?P<file>.*))",
-    "Canvas": r"(?P<name>(?:(?!_\d+_)[\w-])*?)_(?P<late>(LATE|late)_)?(?P<id>\d+)_"
+    "Moodle": r"(?P<name>.*?)(_(?P<id>\d+))?_assignsubmission_[a-z]+(_(?P<file>.*))?",
+    "Blackboard": r"(?P<owner>.+_.+)_[^_\d]+_(?P<order>\d{4}(-\d\d){5})(\.txt|_(?P<file>.*))",
+    "Brightspace": r"(?P<folder>(?P<id>\d+)-\d+ - (?P<name>.+?) ?- (?P<date>[^-]*\d{4}[^-]*?))"
+    r"( - (?P<file>.*))?",
+    "Canvas": r"(?P<name>(?:(?!_\d+_)[^\s.])*?)_(?P<late>(LATE|late)_)?(?P<id>\d+)_"
     r"((?P<order>\d+)_(?P<file>.*)|(text|link)\.html)",
 }
 _METADATA = "submission_metadata.yml"
 # Two long numbers, or a date, in most names: some system made these, and they will not last.
 _MACHINE_MADE = r"\d{4,}\D+\d{4,}|\d{4}-\d\d-\d\d|^(LATE_)?anon_|^submission_\d+$"
 _NOT_A_STUDENT = r"(week|assignment|homework|hw|submissions?|export)[\W_]*\d*"
+_NOT_A_NAME = (
+    r"(week|assignment|homework|hw|submissions?|export|attempt|version|v)?\d{0,3}"
+    r"|copy|of|untitled\d*|final|draft|old|new|fixed|late|my|mine|work|notebook|solutions?"
+)
 
 
 @dataclass(frozen=True)
 class File:
+    """See log.Version."""
+
     path: Path
-    name: str  # as its student called it
-    order: str = ""  # of attempts, by the system's own account: a later one sorts later
-    address: str = ""  # how a file of feedback must be named, to get back to its student
+    name: str
+    order: str = ""
+    address: str = ""
 
 
 @dataclass
 class Parcel:
+    """See log.HandIn."""
+
     sender: Person
     files: list[File]
     notes: list[str] = field(default_factory=list)
+    label: str = ""
+    doubt: str = ""
+    system: str = ""
 
 
 @dataclass
@@ -56,64 +64,65 @@ class Export:
 
 
 @contextmanager
-def unpacked(path: Path) -> Iterator[Path]:
+def opened(path: Path) -> Iterator[Path]:
     """Yield `path` if it is a folder, or else a temporary folder with the zip's files in it."""
     if path.is_dir():
         yield path
         return
-    if not path.is_file():
-        raise CourseError(f"{path} is not a folder or a zip")
     with TemporaryDirectory() as scratch:
-        try:
-            with zipfile.ZipFile(path, metadata_encoding="utf-8") as archive:
-                if sum(file.file_size for file in archive.infolist()) > MOST_GIGABYTES * 1e9:
-                    raise CourseError(
-                        f"{path} unpacks to over {MOST_GIGABYTES} GB; unpack it yourself"
-                    )
-                for file in archive.infolist():
-                    saved = time.mktime((*file.date_time, 0, 0, -1))
-                    os.utime(archive.extract(file, scratch), (saved, saved))
-        except (zipfile.BadZipFile, UnicodeError, RuntimeError, EOFError, zlib.error) as error:
-            raise CourseError(
-                f"{path} is not a folder, or a zip that we can read: {error}"
-            ) from None
-        folder = Path(scratch)
+        unpack(path, folder := Path(scratch))
         wrapper = _entries(folder)
         # A folder that was zipped whole is unwrapped; one student's own folder is not.
-        whole = len(wrapper) == 1 and wrapper[0].is_dir() and not _system_of(wrapper)
+        whole = len(wrapper) == 1 and wrapper[0].is_dir() and not _system_of(wrapper, ())
         yield wrapper[0] if whole else folder
 
 
 def read_export(folder: Path, assignments: Collection[str], students: Collection[str]) -> Export:
-    """`students` are the names already in the marks."""
+    """`students` are the names of the folders that have been graded before."""
     entries = _entries(folder)
     if not entries:
         raise CourseError(f"{folder} is empty; it should have a folder for each student")
     for place in (folder, *(entries if len(entries) == 1 else [])):
         if (place / _METADATA).is_file():
             return _gradescope(place)
-    if not (system := _system_of(entries)):
+    if not (system := _system_of(entries, assignments)):
         _refuse_other_layouts(entries, assignments, students)
         return _folders(entries, assignments, students)
 
-    found = {entry: re.fullmatch(_PATTERNS[system], plain(entry.name)) for entry in entries}
-    strays = [entry for entry, match in found.items() if not match]
-    for stray in strays:
+    named = _named_as(system, entries, assignments)
+    export = _READERS[system](named)
+    for parcel in export.parcels:
+        parcel.system = system
+    for stray in (entry for entry in entries if entry not in named):
         if any(map(reading.is_notebook, _files(stray))):
-            raise CourseError(
-                f"this looks like an export from {system}, but {plain(stray.name)} is not named as "
-                f"{system} names a submission; grade it apart, in a folder named for its student"
-            )
-    named = {entry: match for entry, match in found.items() if match}
-    export = {"Canvas": _canvas, "Moodle": _moodle, "Blackboard": _blackboard}[system](named)
-    export.notes += [f"ignored {plain(stray.name)}: not a submission" for stray in strays]
+            (parcel,) = _folders([stray], assignments, students).parcels
+            parcel.doubt = f"{plain(stray.name)} is not named as {system} names a submission"
+            export.parcels.append(parcel)
+        elif stray.name != "index.html":  # Brightspace's list of the files
+            export.notes.append(f"ignored {plain(stray.name)}: not a submission")
     return export
 
 
-def _system_of(entries: list[Path]) -> str:
-    for system, pattern in _PATTERNS.items():
-        fits = [entry for entry in entries if re.fullmatch(pattern, plain(entry.name))]
-        if any(system == "Moodle" or entry.is_file() for entry in fits):
+def _named_as(
+    system: str, entries: list[Path], assignments: Collection[str]
+) -> dict[Path, re.Match[str]]:
+    """In lee_20271234_1_sampling.ipynb, the 1 is no file's id but part of an assignment's name."""
+    ours = tuple(name.replace("-", "_") for name in assignments)
+    return {
+        entry: match
+        for entry in entries
+        if (match := re.fullmatch(_PATTERNS[system], plain(entry.name)))
+        and (entry.is_file() or system in ("Moodle", "Brightspace"))
+        and not (system == "Canvas" and f"{match['order']}_{match['file']}".startswith(ours))
+    }
+
+
+def _system_of(entries: list[Path], assignments: Collection[str]) -> str:
+    """A student might name a file as Canvas does by chance, so there most files must agree."""
+    for system in _PATTERNS:
+        named = _named_as(system, entries, assignments)
+        others = [e for e in entries if e not in named and (e.is_dir() or reading.is_notebook(e))]
+        if len(named) > len(others) * (system == "Canvas"):
             return system
     return ""
 
@@ -133,6 +142,7 @@ def _moodle(named: dict[Path, re.Match[str]]) -> Export:
     parcels = []
     for entry, match in named.items():
         name = f"Participant {match['id']}" if match["name"] == "Participant" else match["name"]
+        keys = key("moodle", match["id"]) if match["id"] else key("group", name)
         folder = f"{match['name']}_{match['id']}_assignsubmission_file"
         old = entry.is_dir() and entry.name.endswith("_")
         address = f"{folder}{'_' * old}/feedback.html"
@@ -140,7 +150,7 @@ def _moodle(named: dict[Path, re.Match[str]]) -> Export:
             File(path, plain(path.name) if entry.is_dir() else match["file"] or "", "", address)
             for path in _files(entry)
         ]
-        parcels.append(Parcel(Person(name, key("moodle", match["id"])), files))
+        parcels.append(Parcel(Person(name, keys), files))
     return Export("Moodle", parcels)
 
 
@@ -149,8 +159,10 @@ def _blackboard(named: dict[Path, re.Match[str]]) -> Export:
     people = {}
     for path, match in named.items():
         if match["file"] is None:
-            receipt = path.read_text("utf-8-sig", "replace")
-            line = re.match(r"[^:\n]*: *(.*) \((.+)\)\s*$", receipt.partition("\n")[0])
+            receipt = ""
+            with suppress(OSError):
+                receipt = path.read_text("utf-8-sig", "replace")
+            line = re.match(r"[^:\n]*:\s*(.*) \((.+)\)\s*$", receipt.partition("\n")[0])
             if line and match["owner"].endswith(f"_{line[2]}"):
                 people[match["owner"]] = line[1], line[2]
     owners = {match["owner"] for match in named.values()}
@@ -166,28 +178,47 @@ def _blackboard(named: dict[Path, re.Match[str]]) -> Export:
     return Export("Blackboard", parcels, title=title)
 
 
+def _brightspace(named: dict[Path, re.Match[str]]) -> Export:
+    parcels = []
+    for entry, match in named.items():
+        order, address = "", f"{match['folder']}/feedback.html"
+        with suppress(ValueError):  # a date in another form puts the attempts in no order
+            date = re.sub(r"(\d):?(\d\d [AP]M)$", r"\1:\2", match["date"])
+            order = datetime.strptime(date, "%b %d, %Y %I:%M %p").isoformat()
+        files = [File(p, match["file"] or plain(p.name), order, address) for p in _files(entry)]
+        parcels.append(Parcel(Person(match["name"], key("brightspace", match["id"])), files))
+    return Export("Brightspace", parcels)
+
+
+_READERS = {
+    "Canvas": _canvas,
+    "Moodle": _moodle,
+    "Blackboard": _blackboard,
+    "Brightspace": _brightspace,
+}
+
+
 def _gradescope(folder: Path) -> Export:
     export = Export("Gradescope", [])
     try:
         text = re.sub(r"(?m)^\.\.\.$", "", (folder / _METADATA).read_text("utf-8-sig"))
-        listed = yaml.load(text, yaml.BaseLoader)  # which builds only strings, whatever the tags
-        for entry in (entry for entry in _entries(folder) if entry.name != _METADATA):
-            about = listed.get(entry.name, {})
-            if not isinstance(about.get(":submitters"), list):
-                export.notes.append(f"not graded: {_METADATA} names nobody for {plain(entry.name)}")
-                continue
-            sent = datetime.fromisoformat(re.sub(r" (?=Z|[+-]\d)", "", about[":created_at"]))
-            order = (
-                sent.replace(tzinfo=sent.tzinfo or UTC)
-                .astimezone(UTC)
-                .isoformat(timespec="microseconds")
-            )
-            files = [File(path, plain(path.name), order) for path in _files(entry)]
+        listed = dict(yaml.load(text, yaml.BaseLoader))  # which builds only strings
+    except (yaml.YAMLError, ValueError, TypeError) as error:
+        raise CourseError(f"cannot read Gradescope's {_METADATA}: {error!r}") from None
+    for entry in (entry for entry in _entries(folder) if entry.name != _METADATA):
+        order, senders = "", []
+        with suppress(ValueError, LookupError, TypeError, AttributeError):
+            about = listed[entry.name]
             for one in about[":submitters"]:
                 keys = key("email", one.get(":email", "")) or key("id", one.get(":sid", ""))
-                export.parcels.append(Parcel(Person(one[":name"], keys), files))
-    except (yaml.YAMLError, ValueError, LookupError, TypeError, AttributeError) as error:
-        raise CourseError(f"cannot read Gradescope's {_METADATA}: {error!r}") from None
+                senders.append(Person(one[":name"], keys or key("typed", one[":name"])))
+            sent = datetime.fromisoformat(re.sub(r" (?=Z|[+-]\d)", "", about[":created_at"]))
+            sent = sent.replace(tzinfo=sent.tzinfo or UTC).astimezone(UTC)
+            order = sent.isoformat(timespec="microseconds")
+        files = [File(path, plain(path.name), order) for path in _files(entry)]
+        export.parcels += [Parcel(sender, files, system="Gradescope") for sender in senders]
+        if not senders:
+            export.notes.append(f"not graded: {_METADATA} names nobody for {plain(entry.name)}")
     return export
 
 
@@ -196,22 +227,30 @@ def _folders(
 ) -> Export:
     """A folder is named for its student. A loose notebook says who they are, or is named so too."""
     export = Export("", [])
-    typed = {entry: _identity(entry) for entry in entries if entry.is_file()}
+    typed = {entry: _typed(entry) for entry in entries}
     for entry in entries:
         name = plain(entry.name if entry.is_dir() else entry.stem)
-        sender = Person(name, {f"folder:{name}"})
-        if not entry.is_dir() and name not in students:
-            if not reading.is_notebook(entry):
-                export.notes.append(f"ignored {plain(entry.name)}: not a notebook")
-                continue
-            if identity := typed.get(entry):
-                sender = Person(identity, key("email" if "@" in identity else "id", identity))
-                if " " in identity:  # a name, which is no key: a roster would not have it as one
-                    sender.keys = key("typed", identity)
-            elif any(typed.values()) or _is_generic(name, assignments):
-                export.notes.append(f"not graded: {plain(entry.name)} does not say whose it is")
-                continue
-        export.parcels.append(Parcel(sender, [File(p, plain(p.name)) for p in _files(entry)]))
+        parcel = Parcel(
+            Person(name, {f"folder:{name}"}), [File(p, plain(p.name)) for p in _files(entry)]
+        )
+        if entry.is_dir() or name in students:
+            export.parcels.append(parcel)
+            continue
+        if not reading.is_notebook(entry):
+            export.notes.append(f"ignored {plain(entry.name)}: not a notebook")
+            continue
+        if (work := typed[entry]).identity:
+            # A name is no id: a roster would not have it as one.
+            kind = "typed" if " " in work.identity else "email" if "@" in work.identity else "id"
+            parcel.sender = Person(work.identity, key(kind, work.identity))
+            parcel.label = _label(work.name, assignments) or _label(name, assignments)
+        elif (
+            any(work.identity for work in typed.values())
+            or not _label(name, assignments)
+            or re.search(_MACHINE_MADE, name)
+        ):
+            parcel.doubt = f"{plain(entry.name)} does not say whose it is"
+        export.parcels.append(parcel)
     return export
 
 
@@ -225,12 +264,12 @@ def _refuse_other_layouts(
                 f"{plain(entry.name)} looks like a whole class's submissions, not one student's; "
                 f"give that {'zip' if is_zip else 'folder'} itself, not the folder that holds it"
             )
-    anonymous = [e for e in entries if plain(e.name) not in students and not _identity(e)]
+    anonymous = [e for e in entries if plain(e.name) not in students and not _typed(e).identity]
     made = [entry for entry in anonymous if re.search(_MACHINE_MADE, entry.name)]
     if 2 * len(made) > len(entries):
         raise CourseError(
             f"this layout is not recognised: {plain(made[0].name)} is not a student's name, nor "
-            "named as Canvas, Moodle, Blackboard or Gradescope name a submission that is not "
+            f"named as {', '.join(_PATTERNS)} or Gradescope name a submission that is not "
             "anonymous. Put the notebooks in a folder for each student"
         )
 
@@ -238,39 +277,40 @@ def _refuse_other_layouts(
 def _is_a_class(folder: Path, assignments: Collection[str], students: Collection[str]) -> bool:
     inside = _entries(folder)
     holders = [one for one in inside if one.is_dir() and any(map(reading.is_notebook, _files(one)))]
-    people = [one for one in holders if not _is_generic(one.name, assignments)]
+    people = [one for one in holders if _label(one.name, assignments)]
     loose = [one for one in inside if one.is_file() and reading.is_notebook(one)]
-    named = [one for one in loose if not _is_generic(one.stem, assignments)]
+    named = [one for one in loose if _label(one.stem, assignments)]
     alone = folder.name not in students and len(_entries(folder.parent)) == 1
-    owners = {
-        match["id"] for one in inside if (match := re.fullmatch(_PATTERNS["Canvas"], one.name))
-    }
+    owners = {match["id"] for match in _named_as("Canvas", inside, assignments).values()}
     return bool(
         re.fullmatch(_NOT_A_STUDENT, folder.name, re.IGNORECASE)
         or (len(people) > 1 and not loose)
         or any(plain(one.stem) in students and one.stem != folder.name for one in (*people, *loose))
-        or len({identity.casefold() for identity in map(_identity, loose) if identity}) > 2
+        or len({_typed(one).identity.casefold() for one in loose} - {""}) > 2
         or (alone and len(named) > 2 and len(loose) == len(inside))
         or len(owners) > 1
-        or (_system_of(inside) in ("Moodle", "Blackboard") and len(inside) > 2)
+        or (_system_of(inside, assignments) not in ("", "Canvas") and len(inside) > 2)
         or (folder / _METADATA).exists()
     )
 
 
-def _is_generic(name: str, assignments: Collection[str]) -> bool:
-    """Whether a name, such as "Copy of 1-sampling (2)", is surely not a person's."""
-    words = [*map(re.escape, assignments), _NOT_A_STUDENT, "copy of|untitled|final|draft|old|new"]
-    return not re.sub("|".join([*words, r"attempt|version|\bv?\d{1,3}\b|[\W_]"]), "", name.lower())
+def _label(name: str, assignments: Collection[str]) -> str:
+    """Return the words that might name a person. "Copy of 1-sampling (2)" has none."""
+    for assignment in assignments:
+        name = re.sub(re.sub(r"\W", ".?", assignment), " ", name, flags=re.IGNORECASE)
+    parts = re.split(r"[\s_,()<>-]+", name)
+    return " ".join(p for p in parts if not re.fullmatch(_NOT_A_NAME, "".join(words(p))))
 
 
-def _identity(path: Path) -> str:
+def _typed(path: Path) -> reading.Work:
     with suppress(reading.Unreadable):
-        return reading.read(path).identity if reading.is_notebook(path) else ""
-    return ""
+        if path.is_file() and reading.is_notebook(path):
+            return replace(reading.read(path), cells=[])
+    return reading.Work([], "")
 
 
 def _entries(folder: Path) -> list[Path]:
-    return sorted(path for path in folder.iterdir() if _is_visible(path.name))
+    return sorted(path for path in folder.glob("*") if _is_visible(path.name))
 
 
 def _files(entry: Path) -> list[Path]:

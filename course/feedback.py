@@ -1,22 +1,21 @@
 """A student's page of feedback.
 
-nbgrader's own page is the executed notebook, in which a traceback or a student's `print`
-can show a hidden test. Ours is made from the notebook as it was before the hidden tests
-were put in. All that it takes from the run is a choice among fixed phrases.
+A traceback or a student's `print` can show a hidden test. So the page is made from the cells'
+text, which has none, and all that it takes from the run is a choice among fixed phrases.
 """
 
 import builtins
 import re
 from collections.abc import Iterator
 from html import escape
-from typing import Any
 
 import nbformat
 from nbformat import NotebookNode
 from nbformat.v4 import new_markdown_cell, new_notebook
 
-from . import notebooks, prose
+from . import answers, notebooks, prose
 from .execution import DIED, NOT_RUN, OUT_OF_MEMORY, TIMED_OUT
+from .marks import Mark, Paper
 
 Part = str | NotebookNode
 """A piece of HTML, or a cell of Markdown that a student or a marker wrote."""
@@ -36,23 +35,18 @@ pre { white-space: pre-wrap; overflow-wrap: anywhere; background: #f3f3f3; paddi
 img { max-width: 100% }
 td, th { padding: 0.1rem 0.6rem }
 """
-_POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
+POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 
 
-def page(title: str, body: str) -> str:
+def page(title: str, body: str, policy: str = POLICY) -> str:
     """Wrap `body`, which is HTML, as a page."""
     return (
         '<!DOCTYPE html>\n<html lang="en">\n<meta charset="utf-8">\n'
         '<meta name="viewport" content="width=device-width">\n'
-        f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">\n'
+        f'<meta http-equiv="Content-Security-Policy" content="{policy}">\n'
         f"<title>{escape(title)}</title>\n<style>{_STYLE}</style>\n"
         f"<h1>{escape(title)}</h1>\n{body}\n</html>\n"
     )
-
-
-def marks(submitted: NotebookNode, executed: NotebookNode, work: Any) -> str:
-    """Set out a student's answers, marks and comments; `work` is nbgrader's record of them."""
-    return as_html(list(parts(submitted, executed, work)))
 
 
 def as_html(feedback: list[Part]) -> str:
@@ -75,39 +69,37 @@ def as_notebook(title: str, feedback: list[Part]) -> bytes:
     return str(nbformat.writes(new_notebook(cells=cells))).encode()
 
 
-def parts(submitted: NotebookNode, executed: NotebookNode, work: Any) -> Iterator[Part]:
-    grades = {grade.name: grade for grade in work.grades}
-    comments = {comment.name: comment.manual_comment for comment in work.comments}
-    failures = {notebooks.name_of(cell): notebooks.errors(cell) for cell in executed.cells}
-    yield f"<p><strong>Total: {work.score:g} of {work.max_score:g}.</strong></p>"
-    question = "Written answer"
-    for cell in submitted.cells:
+def parts(paper: Paper) -> Iterator[Part]:
+    marks, question = paper.marks(), "Written answer"
+    yield f"<p><strong>Total: {paper.total():g} of {paper.out_of():g}.</strong></p>"
+    for slot, cell in enumerate(paper.notebook.cells):
         name = notebooks.name_of(cell)
         if notebooks.is_written(cell):
-            mark = "not marked yet" if is_unmarked(grades[name]) else _mark(grades[name])
-            yield f"<p><strong>{question}: {mark}.</strong></p>"
-        if notebooks.is_students(cell):
-            yield cell if cell.cell_type == "markdown" else f"<pre>{escape(cell.source)}</pre>"
-            if comments.get(name):
-                yield new_markdown_cell(f"*Marker's comment:* {comments[name]}")
+            yield f"<p><strong>{question}: {_mark(marks[name])}.</strong></p>"
+            yield from map(shown, answers.written(paper.notebook, slot))
+        elif notebooks.is_students(cell):
+            yield shown(cell)
         elif notebooks.is_test(cell) and notebooks.points(cell):
             about = " ".join(re.findall(r"^# ?(.*)", cell.source, re.MULTILINE))
-            verdict = _verdict(failures[name]) if name in failures else ""
-            yield f"<p><strong>{_mark(grades[name])}. {verdict}</strong> {escape(about)}</p>"
+            verdict = _verdict(notebooks.errors(cell))
+            if marks[name].score != marks[name].automatic:
+                verdict = "Marked by hand."
+            yield f"<p><strong>{_mark(marks[name])}. {verdict}</strong> {escape(about)}</p>"
         elif name and cell.cell_type == "markdown":
             for heading in re.findall(r"^## (Part .*)", cell.source, re.MULTILINE):
                 yield f"<h2>{escape(heading)}</h2>"
             label = re.search(r"Question \d+", cell.source)
             question = label[0] if label else "Written answer"
+        if name in marks and (by_hand := marks[name].by_hand) and by_hand.comment:
+            yield new_markdown_cell(f"*Marker's comment:* {by_hand.comment}")
 
 
-def is_unmarked(grade: Any) -> bool:
-    """Whether an answer waits for a person. nbgrader itself gives 0 to one that is blank."""
-    return grade.auto_score is None and grade.manual_score is None
+def shown(cell: NotebookNode) -> Part:
+    return cell if cell.cell_type == "markdown" else f"<pre>{escape(cell.source)}</pre>"
 
 
-def _mark(grade: Any) -> str:
-    return f"{grade.score:g} of {grade.max_score:g}"
+def _mark(mark: Mark) -> str:
+    return "not marked yet" if mark.score is None else f"{mark.score:g} of {mark.out_of:g}"
 
 
 def _verdict(errors: list[NotebookNode]) -> str:

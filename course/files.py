@@ -25,9 +25,5 @@ def replace(path: Path, data: bytes) -> None:
         partial.unlink(missing_ok=True)
 
 
-def write_json(path: Path, value: Any) -> None:
-    replace(path, json.dumps(value, indent=1).encode())
-
-
 def read_json(path: Path, missing: Any = None) -> Any:
     return json.loads(path.read_bytes()) if path.exists() else missing

@@ -1,66 +1,63 @@
-"""Open nbgrader's pages for marking by hand."""
+"""Serve the pages on which written answers are marked, to whoever has their secret address."""
 
-import glob
-import os
+import json
+import secrets
 import signal
-import subprocess
-import sys
-import time
-from collections.abc import Sequence
-from pathlib import Path
-from tempfile import TemporaryDirectory
+import webbrowser
+from contextlib import suppress
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from threading import Lock
 
-from .converters import options
-from .falls import remember_marks
+from .marking_pages import Pages
 from .records import Records
 from .results import write_results
-from .settings import HERE, CourseError, Settings
+from .settings import CourseError
+from .standing import Standing
 
 
-def mark(records: Records, settings: Settings, jupyter_options: Sequence[str] = ()) -> str:
+def mark(records: Records, ip: str = "127.0.0.1", port: int = 0, browser: bool = True) -> str:
     """Serve the marking pages until Ctrl-C, then rewrite the results and return the report."""
-    if not records.database.exists():
+    if not records.exist():
         raise CourseError("there is nothing to mark yet; first run: make grade SUBMISSIONS=folder")
-    with records.locked(), TemporaryDirectory() as scratch:
-        remember_marks(records)
-        root = records.root
-        if glob.escape(str(root)) != str(root):  # nbgrader would take the name for a pattern
-            (root := Path(scratch, "course")).symlink_to(records.root)
-        _serve(root, settings, jupyter_options)
-        return write_results(records)
+    with records.locked():
+        standing, busy = Standing(records.runs()), Lock()
+        pages, secret = Pages(records, standing), secrets.token_urlsafe()
 
+        class Handler(BaseHTTPRequestHandler):
+            def respond(self) -> None:
+                given, _, page = self.path[1:].partition("/")
+                try:
+                    if not secrets.compare_digest(given.encode(), secret.encode()):
+                        raise LookupError
+                    body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+                    with busy:
+                        text = pages.save(page, **json.loads(body)) if body else pages.show(page)
+                    status = 200
+                except (CourseError, OSError) as error:
+                    status, text = 400, str(error)
+                except (LookupError, ValueError, TypeError):
+                    status, text = 404, "There is no such page. Use the address in the terminal."
+                self.send_response(status)
+                kind = "html" if status == 200 and self.command == "GET" else "plain"
+                self.send_header("Content-Type", f"text/{kind}; charset=utf-8")
+                self.send_header("Cache-Control", "no-store")
+                self.send_header("Referrer-Policy", "no-referrer")  # an answer may hold a link
+                self.end_headers()
+                self.wfile.write(text.encode())
 
-def _serve(root: Path, settings: Settings, jupyter_options: Sequence[str]) -> None:
-    lines = [
-        f"c.{section}.{name} = {value!r}\n"
-        for section, values in options(settings.timeout).items()
-        for name, value in values.items()
-    ]
-    # We do not use nbgrader's exchange folder, but it complains if there is none.
-    (root / "exchange").mkdir(exist_ok=True)
-    lines.append(f"c.Exchange.root = {str(root / 'exchange')!r}\n")
-    lines.append(f"c.CourseDirectory.root = {str(root)!r}\n")
-    (root / "nbgrader_config.py").write_text("".join(lines), encoding="utf-8")
-    command = [sys.executable, "-m", "jupyterlab", "-y", *jupyter_options]
-    command += [
-        f"--ServerApp.root_dir={root}",
-        "--LabApp.default_url=/formgrader/gradebook",
-    ]
-    environment = os.environ | {"PYTHONPATH": str(HERE.parent)}
-    asked: list[bool] = []
-    # In a session of its own, the server hears of a Ctrl-C once, from us.
-    with subprocess.Popen(
-        command, cwd=root, env=environment, stdin=subprocess.DEVNULL, start_new_session=True
-    ) as server:
+            do_GET = do_POST = respond
 
-        def stop(*_: object) -> None:
-            asked.append(True)
-            server.terminate()
+            def log_message(self, *arguments: object) -> None:
+                pass
 
         for name in ("SIGINT", "SIGTERM", "SIGHUP"):
             if hasattr(signal, name):  # Windows has no SIGHUP
-                signal.signal(getattr(signal, name), stop)
-        while server.poll() is None:  # on Windows, one long wait could not be interrupted
-            time.sleep(0.2)
-    if server.returncode > 0 and not asked:  # there, being ended counts as failing
-        raise CourseError("Jupyter could not serve the marking pages; its message is above")
+                signal.signal(getattr(signal, name), signal.default_int_handler)
+        with ThreadingHTTPServer((ip, port), Handler) as server, suppress(KeyboardInterrupt):
+            address = f"http://{ip.replace('0.0.0.0', '127.0.0.1')}:{server.server_port}/{secret}/"
+            print(f"Mark at {address}\nPress Ctrl-C here when you have finished.", flush=True)
+            if browser:
+                webbrowser.open(address)
+            server.serve_forever()
+        with busy:
+            return write_results(records, standing)

@@ -54,3 +54,13 @@ def is_test(cell: NotebookNode) -> bool:
 
 def errors(cell: NotebookNode) -> list[NotebookNode]:
     return [output for output in cell.get("outputs", []) if output.output_type == "error"]
+
+
+def is_ours(cell: NotebookNode) -> bool:
+    """Whether the cell is neither an answer nor one that the student added."""
+    return bool(name_of(cell)) and not is_students(cell)
+
+
+def whole(cell: NotebookNode) -> str:
+    """Return a cell's text with its hidden tests or rubric, which only its metadata ever holds."""
+    return str(cell.metadata.get("whole", cell.source))

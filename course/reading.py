@@ -32,7 +32,8 @@ class Work:
     """A notebook's cells, apart from the one in which its student says who they are."""
 
     cells: list[Cell]
-    identity: str
+    identity: str  # an email address if they gave one, or else all that they typed
+    name: str = ""  # what they typed beside an address
 
 
 def is_notebook(path: Path) -> bool:
@@ -46,16 +47,21 @@ def read(path: Path) -> Work:
             raise OSError("not an ordinary file")
         if path.stat().st_size > MOST_MEGABYTES * 1e6:
             raise Unreadable(f"file over {MOST_MEGABYTES} MB")
-        cells = [_cell(cell) for cell in json.loads(path.read_bytes())["cells"]]
+        cells = cells_of(json.loads(path.read_bytes()))
     except (OSError, ValueError, LookupError, TypeError, AttributeError, RecursionError):
         raise Unreadable("corrupt file") from None
     for cell in cells[:3]:
         if not cell.name and not cell.is_code and (typed := _IDENTITY.match(cell.source)):
-            words = " ".join(typed[1].replace(IDENTITY_PROMPT, "").split()).strip("*`<> ")
+            words = " ".join(typed[1][:1000].replace(IDENTITY_PROMPT, "").split()).strip("*`<> ")
             address = re.search(r"[\w.+'-]+@[\w-]+(\.[\w-]+)+", words)
             identity = address[0] if address else words[:100]
-            return Work([other for other in cells if other is not cell], identity)
+            name = words.replace(address[0], "")[:100] if address else ""
+            return Work([other for other in cells if other is not cell], identity, name)
     return Work(cells, "")
+
+
+def cells_of(notebook: dict[str, Any]) -> list[Cell]:
+    return [_cell(cell) for cell in notebook["cells"]]
 
 
 def _cell(cell: dict[str, Any]) -> Cell:

@@ -1,15 +1,18 @@
 """Turn each source into a solution and a student's version."""
 
+import logging
 from itertools import pairwise
+from logging.handlers import BufferingHandler
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from nbformat import NotebookNode
 from nbformat.v4 import new_markdown_cell
-from nbgrader.converters import GenerateAssignment
+from nbgrader.converters import GenerateAssignment, NbGraderException
+from nbgrader.coursedir import CourseDirectory
+from traitlets.config import Config
 
 from . import notebooks
-from .converters import convert
 from .reading import IDENTITY_CELL
 from .settings import CourseError, Settings
 
@@ -31,10 +34,7 @@ def write_assignments(folder: Path, settings: Settings | None = None) -> list[Pa
 def handouts(settings: Settings) -> dict[str, NotebookNode]:
     """Return the students' versions as nbgrader knows them, with no cell for the student's name."""
     with TemporaryDirectory() as scratch:
-        return {
-            name: notebooks.read(generate(name, settings, Path(scratch), gradebook=False))
-            for name in settings.assignments
-        }
+        return {name: _generate(name, settings, Path(scratch)) for name in settings.assignments}
 
 
 def write_solutions(folder: Path, settings: Settings) -> None:
@@ -59,19 +59,36 @@ def solution(name: str, settings: Settings) -> NotebookNode:
     return notebook
 
 
-def generate(name: str, settings: Settings, root: Path, *, gradebook: bool) -> Path:
-    """Have nbgrader make a student's version in the course folder `root`; return its path."""
-    notebook = solution(name, settings)
-    for question, answer in pairwise(notebook.cells):
+def hidden(name: str, settings: Settings) -> dict[str, str]:
+    """Return our cells by name, with their hidden tests, rubrics and model answers."""
+    cells = solution(name, settings).cells
+    for question, answer in pairwise(cells):
         if notebooks.is_written(answer):
             _show_to_marker(answer, question)
-    notebooks.write(notebook, root / "source" / name / f"{name}.ipynb")
-    convert(GenerateAssignment, root, settings.timeout, name, no_database=not gradebook)
-    return root / "release" / name / f"{name}.ipynb"
+    return {notebooks.name_of(cell): cell.source for cell in cells if notebooks.is_ours(cell)}
+
+
+def _generate(name: str, settings: Settings, root: Path) -> NotebookNode:
+    """Have nbgrader make a student's version, in the course folder `root`."""
+    notebooks.write(solution(name, settings), root / "source" / name / f"{name}.ipynb")
+    config = Config()
+    config.ClearMarkScheme.enforce_metadata = False  # a rubric sits in its question
+    config.SaveCells.enabled = False
+    # nbgrader logs the cause of a failure, and raises only that there was one.
+    log, heard = logging.Logger("nbgrader", logging.ERROR), BufferingHandler(capacity=1000)
+    log.addHandler(heard)
+    folder = CourseDirectory(root=str(root), assignment_id=name)
+    try:
+        GenerateAssignment(coursedir=folder, config=config, log=log, no_database=True).start()
+    except NbGraderException as error:
+        messages = [record.getMessage().strip() for record in heard.buffer]
+        causes = [text.splitlines()[-1] for text in messages if text.startswith("Traceback")]
+        raise CourseError(f"{name}: {causes[-1] if causes else error}") from None
+    return notebooks.read(root / "release" / name / f"{name}.ipynb")
 
 
 def _show_to_marker(answer: NotebookNode, question: NotebookNode) -> None:
-    """Copy a model answer into the rubric, which nbgrader puts back when it grades."""
+    """Copy a model answer into the rubric, which the marker sees just above the answer."""
     lines = [line for line in answer.source.splitlines() if not line.endswith("SOLUTION ===")]
     model = "\n".join(lines).strip()
     question.source = question.source.replace(

@@ -1,6 +1,6 @@
 """Set a student's work into a clean copy of the assignment.
 
-nbgrader needs each of its cells once, with its metadata. Students delete, copy, split and
+Grading needs each of our cells once, with its metadata. Students delete, copy, split and
 retype cells, and some editors drop the metadata.
 """
 
@@ -48,10 +48,9 @@ def repair(cells: list[Cell], handout: NotebookNode) -> tuple[NotebookNode, list
     notebook, notes = deepcopy(handout), []
     if missing := len(handout.cells) - len(theirs):
         notes.append(f"missing cells put back: {missing}")
+    written = [slot for slot, ours in enumerate(handout.cells) if is_written(ours)]
     for slot, ours in enumerate(notebook.cells):
         answer = theirs.get(slot)
-        if is_written(ours) and (not answer or _same(answer, ours) or not answer.source.strip()):
-            answer = _written_beside(added, slot)
         if answer and is_students(ours):
             ours.source = answer.source
             if answer.attachments and ours.cell_type == "markdown":
@@ -66,8 +65,8 @@ def repair(cells: list[Cell], handout: NotebookNode) -> tuple[NotebookNode, list
             imports, altered = _changes(answer.source, ours.source)
             added[slot - 1] += [Cell("", True, imports, {})] * bool(imports)
             notes += [f"changes to our cell {name_of(ours)} were not used"] * altered
-        elif answer and _gained_lines(answer, ours):
-            notes.append(f"text added to our cell {name_of(ours)} was not used")
+        elif answer and slot + 1 in written and (text := _gained(answer, ours)):
+            added[slot].insert(0, Cell("", False, text, answer.attachments))
 
     ordered = [_as_node(cell) for cell in added[-1]]
     for slot, ours in enumerate(notebook.cells):
@@ -103,16 +102,6 @@ def _match(cells: list[Cell], handout: NotebookNode) -> dict[int, int]:
     return slots
 
 
-def _written_beside(added: dict[int, list[Cell]], slot: int) -> Cell | None:
-    """Take the text that a student put just above or below an empty answer."""
-    beside = [cell for near in (slot - 1, slot) for cell in added[near] if not cell.is_code]
-    for near in (slot - 1, slot):
-        added[near] = [cell for cell in added[near] if cell.is_code]
-    attachments = {name: data for cell in beside for name, data in cell.attachments.items()}
-    text = "\n\n".join(cell.source for cell in beside)
-    return Cell("", False, text, attachments) if beside else None
-
-
 def _changes(theirs: str, ours: str) -> tuple[str, bool]:
     """Return the imports that were added to a cell of ours, and whether the rest differs too."""
     try:  # without IPython's own commands, which are not Python
@@ -126,8 +115,10 @@ def _changes(theirs: str, ours: str) -> tuple[str, bool]:
     return "\n".join(map(ast.unparse, new)), rest != own
 
 
-def _gained_lines(cell: Cell, ours: NotebookNode) -> bool:
-    return len(cell.source.strip().splitlines()) > len(ours.source.strip().splitlines())
+def _gained(cell: Cell, ours: NotebookNode) -> str:
+    """Return what a student has written into a question, as its answer."""
+    lines = cell.source.replace(ours.source.strip(), "").splitlines()
+    return "\n".join(line for line in lines if line not in ours.source.splitlines()).strip()
 
 
 def _same(cell: Cell, ours: NotebookNode) -> bool:

@@ -1,22 +1,26 @@
-"""Copy the gradebook out to a spreadsheet, a report, feedback pages and files to upload."""
+"""Work out the spreadsheet, report, feedback and uploads, from the log and the marks."""
 
 import csv
 import io
+import re
 from collections import defaultdict
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from nbformat import NotebookNode
-from nbformat.v4 import new_notebook
 
 from . import feedback, files, notebooks
 from .execution import DIED, NOT_RUN, OUT_OF_MEMORY, TIMED_OUT
-from .falls import Ledger, work_of
-from .people import plain
-from .records import STEPS, Record, Records
+from .falls import Ledger
+from .marks import MarkBook, Paper
+from .people import Person, plain
+from .records import Records
+from .settings import family
 from .sheets import as_text
-from .uploads import Result, Upload
+from .standing import Entry, Standing
+from .uploads import Result, Uploads, latest_sheet
 
 _COLUMNS = ["student", "assignment", "automatic", "written", "total", "out_of", "unmarked", "notes"]
 _INCIDENTS = {
@@ -28,31 +32,44 @@ _INCIDENTS = {
 _NOTHING = "<p>No notebook could be graded. Please speak to your instructor.</p>"
 
 
-def write_results(records: Records, remarks: Sequence[str] = ()) -> str:
+def write_results(
+    records: Records, standing: Standing, remarks: Sequence[str] = (), cause: str = ""
+) -> str:
     """Write the results of everyone so far. Return the report, which ends with `remarks`."""
-    ledger, rows = Ledger(records), []
-    results: dict[str, dict[str, Result]] = defaultdict(dict)
-    with records.gradebook() as gradebook:
-        for record in records.all():
-            row, result = _publish(record, records, work_of(record, gradebook), ledger)
-            rows.append(row)
-            results[record.assignment][record.student] = result
-    table = io.StringIO(newline="")
-    writer = csv.writer(table)
-    writer.writerow(_COLUMNS)
-    writer.writerows([_for_spreadsheet(row[column]) for column in _COLUMNS] for row in rows)
-    # The byte-order mark tells Excel how the accents are encoded.
-    files.replace(records.folder / "marks.csv", table.getvalue().encode("utf-8-sig"))
+    book, ledger, rows, pages = (
+        MarkBook(records, standing),
+        Ledger(records, cause),
+        list[dict[str, Any]](),
+        {},
+    )
+    results: dict[str, dict[Person, Result]] = defaultdict(dict)
+    listed = _listed(standing)
+    # Of a student's two editions of one assignment, the later to arrive is uploaded.
+    for entry in sorted(standing.entries, key=lambda e: [a.run.number for a in e.attempts[-1:]]):
+        paper = book.paper(entry)
+        row, result = _result(entry, paper)
+        row["notes"][:0] = ledger.note(entry.student, entry.assignment, paper)
+        if entry.student not in listed.get(family(entry.assignment), {entry.student}):
+            row["notes"].append("not in the sheet")
+        rows.append(row | {"notes": "; ".join(row["notes"])})
+        results[family(entry.assignment)][entry.student] = result
+        pages[entry.student.name, entry.assignment] = result
+    _write_pages(records.folder / "feedback", pages, ledger.earlier)
+    rows.sort(key=lambda row: (row["assignment"], row["student"].casefold()))
+    _write_table(records.folder / "marks.csv", rows)
 
-    noted = [f"{r['student']}, {r['assignment'] or '?'}: {r['notes']}" for r in rows if r["notes"]]
-    lines = [*noted, *ledger.gone()]
-    for path in sorted(records.root.glob("uploads/*.json")):
-        lines += Upload.load(records, path.stem).write(
-            records.folder / "upload", results[path.stem]
-        )
+    noted = [f"{r['student']}, {r['assignment']}: {r['notes']}" for r in rows if r["notes"]]
+    lines, uploads = [*noted, *ledger.gone()], Uploads(records, standing)
+    editions = {family(run.assignment): run.assignment for run in standing.runs if run.assignment}
+    for name in sorted(editions):
+        lines += uploads.prepare(editions[name], results[name])
+    uploads.write()
+    questions, unmarked = standing.questions.open.values(), sum(row["unmarked"] for row in rows)
     lines += [
+        *(f"QUESTION. {question.text}" for question in questions),
+        *["Nothing that hangs on a question is uploaded. To answer: make answer"] * bool(questions),
         f"Submissions: {len(rows)}. With notes to read: {len(noted)}.",
-        f"Written answers still to mark: {sum(row['unmarked'] for row in rows)}.",
+        f"Written answers still to mark: {unmarked}.",
         *remarks,
     ]
     report = "\n".join(lines) + "\n"
@@ -61,51 +78,48 @@ def write_results(records: Records, remarks: Sequence[str] = ()) -> str:
     return report
 
 
-def _publish(
-    record: Record, records: Records, work: Any, ledger: Ledger
-) -> tuple[dict[str, Any], Result]:
-    """Write one page of feedback, and return it with its row of the spreadsheet."""
-    name, notes = record.assignment, [*ledger.note(record, work), *record.notes]
+def _listed(standing: Standing) -> dict[str, set[Person]]:
+    """Return the students in each assignment's sheet, if it has one."""
+    runs = list(standing.runs)
+    sheets = {name: latest_sheet(name, runs) for name in {family(r.assignment) for r in runs}}
+    return {name: {*standing.roll.rows[run].values()} for name, run in sheets.items() if run}
+
+
+def _result(entry: Entry, paper: Paper | None) -> tuple[dict[str, Any], Result]:
     row: dict[str, Any] = dict.fromkeys(("automatic", "written", "total", "unmarked"), 0)
-    row |= {"student": record.student, "assignment": name, "out_of": ""}
+    row |= {"student": entry.student.name, "assignment": entry.assignment, "out_of": ""}
+    notes, share = list(entry.notes), None
     parts: list[feedback.Part] = [_NOTHING]
-    if work:
-        submitted, executed = (
-            notebooks.read_ours(records.notebook(step, record)) or new_notebook() for step in STEPS
-        )
-        grades = {grade.name: grade for grade in work.grades}
-        written = [grades[notebooks.name_of(c)] for c in submitted.cells if notebooks.is_written(c)]
-        row["written"] = sum(grade.score for grade in written)
-        row["unmarked"] = sum(feedback.is_unmarked(grade) for grade in written)
-        row |= {"automatic": work.score - row["written"], "total": work.score}
-        row["out_of"] = work.max_score
-        notes += _incidents(executed)
-        notes += [
-            f"the work has changed since {answer} was marked"
-            for answer, mark in record.outdated.items()
-            if grades[answer].manual_score == mark and grades[answer].needs_manual_grade
-        ]
-        parts = list(feedback.parts(submitted, executed, work))
-    title = f"{name}: {record.student}"
-    files.replace(
-        feedback_page(records, record), feedback.page(title, feedback.as_html(parts)).encode()
-    )
-    share = work.score / work.max_score if work else None
-    return row | {"notes": "; ".join(notes)}, Result(share, row["unmarked"], title, parts)
-
-
-def feedback_page(records: Records, record: Record) -> Path:
-    return (
-        records.folder / "feedback" / record.student / f"{record.assignment or 'submission'}.html"
-    )
+    waiting = bool(entry.attempts) and (not paper or paper.attempt is not entry.attempts[-1])
+    if paper:
+        marks, total = paper.marks(), paper.total()
+        written = sum(marks[name].score or 0 for name in paper.written)
+        row |= {"automatic": total - written, "written": written, "total": total}
+        row |= {"unmarked": paper.unmarked(), "out_of": paper.out_of()}
+        notes += [*_incidents(paper.notebook), *paper.lapsed()]
+        parts = list(feedback.parts(paper))
+        share = None if waiting or entry.question else total / paper.out_of()
+    notes += [
+        f"{attempt} has yet to be run: make grade" for attempt in entry.attempts[-1:] * waiting
+    ]
+    notes += ["which notebook counts is a question"] * bool(entry.question)
+    title, address = f"{entry.assignment}: {entry.student.name}", entry.address
+    held_back = waiting or entry.question
+    result = Result(share, row["unmarked"], "" if held_back else address, title, parts)
+    return row | {"notes": notes}, result
 
 
 def _incidents(executed: NotebookNode) -> list[str]:
     notes = []
+    errors = [(cell, error) for cell in executed.cells for error in notebooks.errors(cell)]
     for kind, words in _INCIDENTS.items():
-        cells = [c for c in executed.cells if any(e.ename == kind for e in notebooks.errors(c))]
-        if cells:
+        if cells := [cell for cell, error in errors if error.ename == kind]:
             notes.append(f"{words} {', '.join(dict.fromkeys(map(_called, cells)))}")
+    said = " ".join(error.evalue for _, error in errors if error.ename == "ModuleNotFoundError")
+    missing = dict.fromkeys(re.findall(r"(?:No module named|The module) '([\w.]{1,60})'", said))
+    if missing and any(notebooks.is_test(cell) for cell, _ in errors):
+        room = executed.metadata.graded.room
+        notes.append(f"CHECK THE FAILED TESTS: the room ({room}) has no {', '.join(missing)}")
     return notes
 
 
@@ -114,5 +128,23 @@ def _called(cell: NotebookNode) -> str:
     return notebooks.name_of(cell) or f"an added cell ({start})"
 
 
-def _for_spreadsheet(value: str | float) -> str:
-    return as_text(value) if isinstance(value, str) else f"{value:g}"
+def _write_pages(
+    folder: Path, pages: dict[tuple[str, str], Result], earlier: set[tuple[str, str]]
+) -> None:
+    for student, assignment in earlier - pages.keys():
+        (folder / student / f"{assignment}.html").unlink(missing_ok=True)
+        with suppress(OSError):  # unless it has other pages
+            (folder / student).rmdir()
+    for (student, assignment), result in pages.items():
+        page = feedback.page(result.title, feedback.as_html(result.feedback))
+        files.replace(folder / student / f"{assignment}.html", page.encode())
+
+
+def _write_table(path: Path, rows: list[dict[str, Any]]) -> None:
+    def cell(value: str | float) -> str:
+        return as_text(value) if isinstance(value, str) else f"{value:g}"
+
+    writer = csv.writer(table := io.StringIO(newline=""))
+    writer.writerow(_COLUMNS)
+    writer.writerows([cell(row[column]) for column in _COLUMNS] for row in rows)
+    files.replace(path, table.getvalue().encode("utf-8-sig"))  # the mark tells Excel the encoding

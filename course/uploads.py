@@ -1,85 +1,197 @@
-"""Write what goes back to a learning management system: its sheet, and a zip of feedback."""
+"""Write what goes back to a learning management system: a column of marks, and a zip of feedback.
+
+We write a cell only if the latest sheet shows it empty, or holding the mark that we last put there.
+Once a file has been offered, that sheet no longer shows what the system holds.
+"""
 
 import io
+import re
 import zipfile
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field
-from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from . import feedback, files
+from .log import Run
+from .people import Person
+from .questions import Questions
 from .records import Records
-from .sheets import Sheet
+from .settings import family
+from .sheets import Sheet, number
+from .standing import Standing
+
+_EMPTY, _EXCUSED = ("", "-", "needs grading", "in progress"), ("ex", "exempt")
 
 
 class Result(NamedTuple):
-    """`share` is of the full marks, and None if no notebook could be graded."""
+    """`share` is of the full marks, and None if there is none that can be relied on."""
 
     share: float | None
     unmarked: int
+    address: str
     title: str
     feedback: list[feedback.Part]
 
 
-@dataclass
-class Upload:
-    """What we have been told of one assignment's way back. It is kept, for use after marking."""
+def column_of(name: str, runs: list[Run], sheet: Sheet) -> str:
+    """Return the column of `sheet` that has been chosen for an assignment, if any."""
+    own = [run for run in runs if family(run.assignment) == family(name) and run.column]
+    chosen = (
+        own[-1].column if own and own[-1].sheet and own[-1].sheet.system == sheet.system else ""
+    )
+    return chosen if chosen in sheet.columns() else ""
 
-    assignment: str
-    sheet: Sheet | None = None
-    roster: dict[int, str] = field(default_factory=dict)  # the student in each row of the sheet
-    addresses: dict[str, str] = field(default_factory=dict)  # by student; see exports.File
 
-    @staticmethod
-    def path(records: Records, assignment: str) -> Path:
-        return records.root / "uploads" / f"{assignment}.json"
+def latest_sheet(name: str, runs: list[Run]) -> Run | None:
+    """A later week's sheet will do, if it has the column. Moodle's are for one assignment each."""
+    fitting = [
+        run
+        for run in runs
+        if run.sheet
+        and (
+            family(run.assignment) == family(name)
+            or (run.sheet.system != "Moodle" and column_of(name, runs, run.sheet))
+        )
+    ]
+    fitting.sort(
+        key=lambda run: (bool(run.sheet and run.sheet.system), run.sheet and run.sheet.saved)
+    )
+    return fitting[-1] if fitting else None
 
-    @classmethod
-    def load(cls, records: Records, assignment: str) -> "Upload":
-        saved = files.read_json(cls.path(records, assignment), asdict(cls(assignment)))
-        roster = {int(row): student for row, student in saved["roster"].items()}
-        return cls(
-            assignment, saved["sheet"] and Sheet(**saved["sheet"]), roster, saved["addresses"]
+
+class Uploads:
+    """For each column, offered.json has the marks written for each student, and the last offer."""
+
+    def __init__(self, records: Records, standing: Standing) -> None:
+        self._records, self._standing = records, standing
+        self._offered: dict[str, Any] = records.read("offered", {})
+        self._files: dict[str, bytes] = {}
+
+    def prepare(self, name: str, results: Mapping[Person, Result]) -> list[str]:
+        """Work out one assignment's files, and return lines for the report."""
+        runs, lines = list(self._standing.runs), list[str]()
+        if addressed := [result for result in results.values() if result.address]:
+            self._files[f"{name}-feedback.zip"] = _archive(addressed)
+        if not (run := latest_sheet(name, runs)) or not (sheet := run.sheet):
+            return lines
+        rows = self._standing.roll.rows[run]
+        absent = [student.name for student in rows.values() if student not in results]
+        lines += [f"{one}, {name}: sent nothing" for one in absent if one != "Student, Test"]
+        if not (id := column_of(name, runs, sheet)):
+            return lines
+        past = self._offered.setdefault(f"{family(name)} {sheet.system} {id}", {"written": []})
+        column = _Column(name, sheet, id, past, self._standing.questions)
+        for row, student in rows.items():
+            if note := column.fill(row, student, results.get(student)):
+                lines.append(f"{student.name}, {name}: {note}")
+        file = f"{name}-marks.{'xls' if sheet.delimiter == chr(9) else 'csv'}"
+        latest = [run.assignment for run in runs if run.assignment][-1]
+        data, said = column.offer(file, family(latest) == family(name))
+        self._files |= {file: data} if data else {}
+        return lines + [said] * bool(said)
+
+    def write(self) -> None:
+        self._records.withdraw_uploads()
+        self._records.write("offered", self._offered)  # first, or we might disown our own marks
+        for name, data in self._files.items():
+            files.replace(self._records.uploads / name, data)
+
+
+class _Column:
+    """One assignment's column of a sheet. `past` is its part of offered.json, and is updated."""
+
+    def __init__(
+        self, name: str, sheet: Sheet, column: str, past: dict[str, Any], questions: Questions
+    ) -> None:
+        self._name, self._sheet, self._column = name, sheet, column
+        self._past, self._ask = past, questions.ask
+        self._marks: dict[int, tuple[Person, float]] = {}
+        self._unmarked = 0
+
+    def fill(self, row: int, student: Person, result: Result | None) -> str:
+        """Take a student's mark if their cell is ours to write. Return a note, or nothing."""
+        sheet, held = self._sheet, self._sheet.mark(row, self._column)
+        ours = [w["mark"] for w in self._written(student) if w["sheet"] < sheet.saved]
+        old = _amount(held)
+        if result is None or result.share is None:
+            orphan = result is None and ours and old == ours[-1]
+            return f"has no mark now; clear our {held} in {sheet.system}" if orphan else ""
+        mark = round(result.share * (sheet.out_of(row, self._column) or 0), 2)
+        if held.casefold() in _EXCUSED:
+            return "excused in the sheet, and left so"
+        if old == mark:
+            if not result.unmarked:  # it is ours, even if it was typed in
+                self._note_written(student, mark, 0)
+            return ""
+        if not self._is_ours(held, ours, student):
+            return f"left alone: {sheet.system} has {held}, not our last mark. Ours is {mark:g}"
+        self._marks[row] = student, mark
+        self._unmarked += result.unmarked
+        falls = old is not None and mark < old
+        return f"MARK WILL FALL in {sheet.system} from {old:g} to {mark:g}" if falls else ""
+
+    def offer(self, file: str, in_hand: bool) -> tuple[bytes, str]:
+        """Return the file, if any, and what to say of it. Old news is for the week `in_hand`."""
+        sheet, last = self._sheet, self._past.get("offer")
+        marks = {row: mark for row, (_, mark) in self._marks.items()}
+        offer = {"sheet": sheet.saved, "marks": list(map(list, marks.items()))}
+        if last and last["sheet"] < sheet.saved:
+            last["marks"] = None  # so that it is not offered again if this sheet's run is undone
+        elif last and last != offer:
+            return b"", (
+                f"{self._name}: a file has been offered since its sheet was saved. Download a "
+                f"fresh one, and run: make grade SHEET=FILE ASSIGNMENT={family(self._name)}"
+            )
+        if not marks:
+            return b"", f"{self._name}: there is nothing to upload." * in_hand
+        for student, mark in self._marks.values():
+            self._note_written(student, mark, sheet.saved)
+        data = sheet.upload(self._column, marks)
+        what = f"It is for the column {sheet.header(self._column)!r}. Marks in it: {len(marks)}."
+        if last == offer:
+            return data, f"upload/{file} has not changed since it was offered. {what}" * in_hand
+        if not self._unmarked:
+            self._past["offer"] = offer
+        when = f"once its {self._unmarked} written answers are marked" if self._unmarked else "now"
+        return data, f"Upload upload/{file} to {sheet.system} {when}. {what}"
+
+    def _is_ours(self, held: str, ours: list[float], student: Person) -> bool:
+        """`ours` are the marks that we wrote before this sheet was made."""
+        old, system = _amount(held), self._sheet.system
+        if held.casefold() in _EMPTY or (ours and old == ours[-1]):
+            return True
+        if old is None:
+            text = f"What does {held!r} mean in {system}'s column of marks?"
+            choices = {"there is no mark yet": True, "the cell must be left alone": False}
+            return bool(self._ask(f"means {held}", text, choices))
+        if old not in ours:
+            return False
+        text = f"{student.name} has {old:g} for {self._name} in {system}. We once wrote that."
+        choices = {"it is still ours: replace it": True, "someone set it: leave it alone": False}
+        return bool(
+            self._ask(f"ours {student.name} {self._name} {old:g} {len(ours)}", text, choices)
         )
 
-    def write(self, folder: Path, results: Mapping[str, Result]) -> list[str]:
-        """Write the files to `folder`, and return lines for the report."""
-        absent = [student for student in self.roster.values() if student not in results]
-        lines = [f"{student}, {self.assignment}: sent nothing" for student in absent]
-        if self.sheet and self.sheet.column is not None:
-            lines += self._write_sheet(self.sheet, folder, results)
-        if addresses := {name: to for name, to in self.addresses.items() if name in results}:
-            path, archive = folder / f"{self.assignment}-feedback.zip", io.BytesIO()
-            with zipfile.ZipFile(archive, "w") as pages:
-                for student, address in addresses.items():
-                    *_, title, parts = results[student]
-                    is_notebook = address.endswith(".ipynb")
-                    page = (
-                        feedback.as_notebook(title, parts)
-                        if is_notebook
-                        else feedback.page(title, feedback.as_html(parts))
-                    )
-                    pages.writestr(zipfile.ZipInfo(address), page, zipfile.ZIP_DEFLATED)
-            files.replace(path, archive.getvalue())
-        return lines
+    def _written(self, student: Person) -> list[dict[str, Any]]:
+        return [one for one in self._past["written"] if not student.keys.isdisjoint(one["keys"])]
 
-    def _write_sheet(self, sheet: Sheet, folder: Path, results: Mapping[str, Result]) -> list[str]:
-        """A row with no graded notebook is left as it came."""
-        marks, lines, unmarked = {}, [], 0
-        for row, student in self.roster.items():
-            if student not in results or (share := results[student].share) is None:
-                continue
-            if sheet.is_excused(row):
-                lines.append(f"{student}, {self.assignment}: excused in the sheet, and left so")
-                continue
-            marks[row] = round(share * (sheet.out_of(row) or 0), 2)
-            unmarked += results[student].unmarked
-            if (old := sheet.mark(row)) is not None and marks[row] < old:
-                lines.append(
-                    f"{student}, {self.assignment}: MARK WILL FALL in {sheet.system} from {old:g} "
-                    f"to {marks[row]:g}, because the sheet had a higher one than we have"
-                )
-        path = folder / f"{self.assignment}-marks.{'xls' if sheet.delimiter == chr(9) else 'csv'}"
-        files.replace(path, sheet.filled(marks))
-        when = f"once its {unmarked} written answers are marked" if unmarked else "now"
-        return [*lines, f"Upload {folder.name}/{path.name} to {sheet.system} {when}."]
+    def _note_written(self, student: Person, mark: float, sheet: float) -> None:
+        if [one["mark"] for one in self._written(student)[-1:]] != [mark]:
+            self._past["written"].append({"keys": student.keys, "mark": mark, "sheet": sheet})
+
+
+def _amount(held: str) -> float | None:
+    """Blackboard writes "Needs Grading (35.00)" if a new attempt has followed a mark."""
+    return number(re.sub(r"^\D+\((.*)\)$", r"\1", held))
+
+
+def _archive(results: list[Result]) -> bytes:
+    archive = io.BytesIO()
+    with zipfile.ZipFile(archive, "w") as pages:
+        for *_, address, title, parts in results:
+            page = (
+                feedback.as_notebook(title, parts)
+                if address.endswith(".ipynb")
+                else feedback.page(title, feedback.as_html(parts))
+            )
+            pages.writestr(zipfile.ZipInfo(address), page, zipfile.ZIP_DEFLATED)
+    return archive.getvalue()

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from playwright.sync_api import Browser, BrowserContext, Locator, Page, Route, sync_playwright
 
-from book._ext import runtime
+from . import runtime
 
 _PATIENCE = 900_000  # milliseconds, for one cell
 _SHOWN = """output => [...output.children].map(part => {

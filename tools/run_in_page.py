@@ -15,9 +15,10 @@ from typing import NamedTuple
 
 from playwright.sync_api import Page
 
-from book._ext import kernel, runtime
+from book._ext import kernel
 from book._ext.solutions import solutions
 
+from . import runtime
 from .browser import Cell, Ran, chromium, serve_runtime
 
 

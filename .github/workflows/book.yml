@@ -27,6 +27,22 @@ jobs:
       - run: python -m pip install -c requirements.lock . pytest hypothesis
       - run: pytest -o addopts= -o pythonpath= --confcutdir=tests/library -q tests/library
 
+  # The room in which students' code runs where there is no bubblewrap.
+  room:
+    strategy:
+      fail-fast: false
+      matrix:
+        os: [windows-latest, macos-latest]
+    runs-on: ${{ matrix.os }}
+    timeout-minutes: 30
+    steps:
+      - uses: actions/checkout@v6
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.11"
+      - run: python -m pip install -r requirements.lock -e .
+      - run: pytest -q tests/course/test_room.py -k deno
+
   book:
     runs-on: ubuntu-latest
     timeout-minutes: 90
@@ -37,6 +53,8 @@ jobs:
       - uses: actions/setup-python@v6
         with:
           python-version: "3.11"
+      # Ubuntu's AppArmor would stop bubblewrap, and in CI its tests fail rather than skip.
+      - run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       - run: bash .ci/run
       - uses: actions/upload-pages-artifact@v5
         with:

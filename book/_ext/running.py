@@ -20,8 +20,9 @@ from sphinx.errors import ConfigError
 from sphinx.transforms.post_transforms import SphinxPostTransform
 
 from bmlib._scripts import joined
+from tools import runtime
 
-from . import kernel, runtime
+from . import kernel
 from .solutions import solutions
 
 _PAGE = kernel.ROOT / "book/_page"

@@ -10,8 +10,8 @@ from filelock import FileLock
 from handling import Shown
 from installing import python
 
-from book._ext import runtime
 from book._ext.kernel import ROOT
+from tools import runtime
 from tools.browser import chromium
 
 

@@ -6,8 +6,9 @@ import nbformat
 import pytest
 from playwright.sync_api import expect
 
-from book._ext import kernel, runtime
+from book._ext import kernel
 from book._ext.solutions import solutions
+from tools import runtime
 from tools.browser import Cell
 
 CHAPTER = kernel.read(kernel.ROOT / "book/07-resultants.ipynb")

@@ -5,8 +5,9 @@ import shutil
 import pytest
 from playwright.sync_api import expect
 
-from book._ext import kernel, runtime
+from book._ext import kernel
 from book._ext.solutions import solutions
+from tools import runtime
 from tools.browser import Cell, Ran, serve_runtime, served
 from tools.run_in_page import Compared, compare
 

@@ -1,6 +1,7 @@
 """Make up submissions, and read what grading made of them."""
 
 import csv
+import io
 import os
 import runpy
 import shutil
@@ -11,14 +12,20 @@ from copy import deepcopy
 from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from unittest import mock
 
 from nbformat.v4 import new_code_cell
 
 from course import notebooks, write_assignments
-from course.grading import grade
-from course.records import Record, Records
+from course.exports import read_export
+from course.grading import answer, grade
+from course.intake import take_in
+from course.marks import MarkBook
+from course.records import Records
 from course.release import solution
+from course.results import write_results
 from course.settings import HERE, Settings, family
+from course.standing import Standing
 
 ASSIGNMENTS = Settings.read().assignments
 
@@ -68,15 +75,32 @@ def rows(records):
         return {row["student"]: row for row in csv.DictReader(file)}
 
 
+def paper(records, student, name):
+    standing = Standing(records.runs())
+    (entry,) = [e for e in standing.entries if (e.student.name, e.assignment) == (student, name)]
+    return MarkBook(records, standing).paper(entry)
+
+
 def executed(records, student, name):
-    return notebooks.read(records.notebook("autograded", Record(student, name)))
+    return paper(records, student, name).notebook
 
 
 def lost(records, student, name):
-    """Ask nbgrader's gradebook which tests a student did not get full marks for."""
-    with records.gradebook() as gradebook:
-        work = gradebook.find_submission_notebook(name, name, Record(student, name).id)
-        return {g.name for g in work.grades if g.cell_type == "code" and g.score < g.max_score}
+    """Return the tests that a student did not get full marks for."""
+    own = paper(records, student, name)
+    marks = own.marks().items()
+    return {cell for cell, mark in marks if cell not in own.written and mark.score < mark.out_of}
+
+
+def republish(records):
+    with records.locked():
+        return write_results(records, Standing(records.runs()))
+
+
+def taken_in(folder, handouts):
+    """Return the files in a folder that has one student, and their notebooks by digest."""
+    (hand_in,), works = take_in(read_export(folder, handouts, []), handouts)
+    return hand_in.versions, works
 
 
 SMALL = Path(__file__).parent / "small"  # two assignments that take no time: tests of 60 and 10
@@ -129,11 +153,16 @@ class SmallCourse:
         return self.folder / name
 
     def grade(self, name, files=None, sheet=None, encoding="utf-8", **options):
-        path = self.export(name, files) if files else self.folder / name
+        path = self.export(name, files) if files else name and self.folder / name
         if sheet:
             options["sheet"] = self.folder / "sheet.csv"
             options["sheet"].write_bytes(sheet.encode(encoding))
         return grade(path, self.records, Settings.read(self.settings_file), **options)
+
+    def answer(self, *replies):
+        """Type each reply into `make answer`."""
+        with mock.patch("sys.stdin", io.StringIO("".join(f"{reply}\n" for reply in replies))):
+            return answer(self.records, Settings.read(self.settings_file))
 
     def start(self, *arguments, **options):
         """Start the command, as an instructor would."""
@@ -150,13 +179,10 @@ class SmallCourse:
                 for row in csv.DictReader(file)
             }
 
-    def mark(self, student, score, cell="answer-add", comment=None):
-        where = (cell, SUMS, SUMS, Record(student, SUMS).id)
-        with self.records.gradebook() as gradebook:
-            gradebook.find_grade(*where).manual_score = score
-            if comment:
-                gradebook.find_comment(*where).manual_comment = comment
-            gradebook.db.commit()
+    def mark(self, student, score, cell="answer-add", comment=""):
+        """Do as the marking page does, and return the report."""
+        paper(self.records, student, SUMS).give(cell, str(score), comment)
+        return republish(self.records)
 
     def uploaded(self, name, encoding="utf-8"):
         path = self.records.folder / "upload" / name

@@ -2,16 +2,16 @@
 
 import csv
 import json
+import zipfile
 
 import nbformat
 import pytest
-from classroom import PRODUCTS, SUMS, work
+from classroom import PRODUCTS, SUMS, executed, work
 
-from course.results import write_results
 from course.settings import CourseError
 from course.sheets import Sheet
 
-CANVAS = """Student,ID,SIS User ID,SIS Login ID,Section,Quiz (11),Assignment 1 (12),Assignment 2 (13),Current Score
+CANVAS = """Student,ID,SIS User ID,SIS Login ID,Section,Quiz (11),Assignment 1: 1-sums (12),2-products (13),Current Score
 ,,,,,Manual Posting,,,
     Points Possible,,,,,5.00,10.00,100.00,(read only)
 "Kim, Alex",41,S1,ak1,A,4.00,,,80.00
@@ -35,15 +35,15 @@ def test_canvas(small):
         ("Kim, Alex (41)", SUMS): 70, ("Kim, Alex (42)", SUMS): 60, ("Müller, Zoë", SUMS): 0,
     }  # fmt: skip
     assert "Kim, Alex (42), 1-sums: late" in report and "=1+1, Eve, 1-sums: sent nothing" in report
-    assert "Test" not in report and "once its 2 written answers are marked" in report
-    assert "Kim, Alex (42), 1-sums: MARK WILL FALL in Canvas from 9.5 to 6" in report
+    assert "Test" not in report and "once its 1 written answers are marked" in report
+    assert "Kim, Alex (42), 1-sums: left alone: Canvas has 9.50" in report
 
     small.mark("Kim, Alex (41)", 25, comment="Good.")
-    write_results(small.records)
-    filled = CANVAS.replace("4.00,,,80", "4.00,9.50,,80").replace(",,9.50,,0", ",,6.00,,0")
-    assert (
-        small.uploaded("1-sums-marks.csv") == f"\ufeff{filled}".replace('"=1', "\"'=1").splitlines()
-    )
+    assert small.uploaded("1-sums-marks.csv") == [
+        "\ufeffStudent,ID,SIS User ID,SIS Login ID,Section,Assignment 1: 1-sums (12)",
+        "    Points Possible,,,,,10.00",
+        '"Kim, Alex",41,S1,ak1,A,9.50',
+    ]
     feedback = small.uploaded("1-sums-feedback.zip")
     assert set(feedback) == {"kimalex_41_1000_feedback.ipynb", "kimalex_42_1002_feedback.ipynb"}
     nbformat.validate(page := json.loads(feedback["kimalex_41_1000_feedback.ipynb"]))
@@ -57,8 +57,7 @@ def test_a_canvas_sheet_may_have_its_columns_in_another_order(tmp_path):
     with (tmp_path / "sheet.csv").open("w", encoding="utf-8", newline="") as file:
         csv.writer(file).writerows(row[::-1] for row in csv.reader(CANVAS.splitlines()))
     sheet = Sheet.read(tmp_path / "sheet.csv")
-    sheet.choose_column(SUMS, "Assignment 1", None)
-    assert {sheet.out_of(row) for row in sheet.people()} == {10}
+    assert {sheet.out_of(row, "12") for row in sheet.people()} == {10}
 
 
 def moodle_sheet(*numbers):
@@ -79,9 +78,8 @@ def test_moodle(small):
         "a.zip", files, moodle_sheet(701, 702, 703)
     )
     assert small.uploaded("1-sums-marks.csv")[1:] == [
-        'Participant 701,Alex Kim,a1@example.edu,"70,00","100,00",-',
-        'Participant 702,Alex Kim,a2@example.edu,"60,00","100,00",-',
-        'Participant 703,Zoë Müller,zm@example.edu,,"100,00",-',
+        'Participant 701,Alex Kim,a1@example.edu,"70,00",-',
+        'Participant 702,Alex Kim,a2@example.edu,"60,00",-',
     ]
     feedback = small.uploaded("1-sums-feedback.zip")
     assert "Total: 70" in feedback["Alex Kim_701_assignsubmission_file/feedback.html"]
@@ -104,8 +102,9 @@ def test_moodle(small):
 def test_moodle_with_no_sheet(small):
     folder = "{}_assignsubmission_file/w.ipynb".format
     first = {folder("Zoe\u0308 M_1"): work(), folder("Al_2"): work(60), folder("Al_3"): work(10)}
-    assert "Al (2), 1-sums: has a namesake" in small.grade("a", first)
-    small.grade("b", {folder("Zoë M_9"): work(60, PRODUCTS)})
+    small.grade("a", first)
+    second = {folder("Zoë M_9"): work(60, PRODUCTS), folder("Al_8"): work(60, PRODUCTS)}
+    assert "QUESTION. Who is Al, in b?" in small.grade("b", second)
     assert small.totals() == {
         ("Zoë M", SUMS): 70, ("Zoë M", PRODUCTS): 60, ("Al (2)", SUMS): 60, ("Al (3)", SUMS): 10,
     }  # fmt: skip
@@ -130,10 +129,10 @@ def test_blackboard(small):
         "Bo Lee, 1-sums: sent nothing" in report
         and "no notebook to grade; not in the sheet" in report
     )
-    assert (
-        small.uploaded("1-sums-marks.xls", "utf-16")
-        == sheet.replace("Needs Grading", "30.00").splitlines()
-    )
+    assert small.uploaded("1-sums-marks.xls", "utf-16") == [
+        '"Last Name"\t"First Name"\t"Username"\t"HW_One [Total Pts: 50 Score] |664617"',
+        '"Kim"\t"Alex"\t"a_kim"\t"30.00"',
+    ]
     assert list(small.uploaded("1-sums-feedback.zip")) == ["Alex Kim (a_kim).html"]
 
     old[f"{stem('a_kim', '09')}.txt"] = "Name: Alex Kim (a_kim)\n"
@@ -183,7 +182,7 @@ def test_files_that_name_nobody_go_by_the_identity_typed_into_them(small):
         ("Zoë Müller", SUMS): 60,
         ("Zoë Müller", PRODUCTS): 10,
     }
-    assert "example" not in small.records.notebook("autograded", small.records.all()[0]).read_text()
+    assert "example" not in str(executed(small.records, "Alex Kim", SUMS))
 
 
 def test_a_student_known_by_a_folder_is_the_same_in_an_export(small):
@@ -203,11 +202,9 @@ def test_a_student_known_by_a_folder_is_the_same_in_an_export(small):
             "Monday looks like a whole class",
         ),
         (["submissions.zip"], "give that zip itself"),
-        (["12345-67890 - Alex Kim - Jan 30, 2027 830 PM/w.ipynb"], "not recognised"),
+        (["12345x67890 Alex Kim/w.ipynb"], "not recognised"),
         (["anon_aB3xZ_88310_w.ipynb"], "not recognised"),
         (["submission_1/w.ipynb", "submission_2/w.ipynb"], "not recognised|whole class"),
-        (["al_1_2_w.ipynb", "Bo/w.ipynb"], "Bo is not named as Canvas"),
-        (["Copy of 1-sums (2).ipynb"], "does not say whose it is"),
         (["Alex/essay.pdf", "notes.txt"], "none of these files is one of the assignments"),
         (["submission_metadata.yml"], "cannot read Gradescope|nothing here"),
     ],
@@ -215,14 +212,19 @@ def test_a_student_known_by_a_folder_is_the_same_in_an_export(small):
 def test_another_layout_is_refused_before_anything_is_graded(small, names, message):
     with pytest.raises(CourseError, match=message):
         small.grade("in", {name: work() if name.endswith("ipynb") else "[" for name in names})
-    assert not small.records.all() and not small.records.database.exists()
+    assert not small.records.exist()
 
 
 @pytest.mark.parametrize(
     ("sheet", "encoding", "column", "message"),
     [
         (CANVAS, "cp1252", None, "not a CSV file in UTF-8"),
-        (CANVAS.replace("Assignment 1", "Essay"), "utf-8", None, r"which column.*'Essay \(12\)'"),
+        (
+            CANVAS.replace("Assignment 1: 1-sums", "Essay"),
+            "utf-8",
+            None,
+            r"which column.*'Essay \(12\)'",
+        ),
         (CANVAS, "utf-8", "Homework", "which column"),
         (CANVAS.replace("10.00", ""), "utf-8", None, "out of"),
         (moodle_sheet(1, 2, 3), "utf-8", None, "from Canvas, but the sheet from Moodle"),
@@ -234,7 +236,7 @@ def test_another_layout_is_refused_before_anything_is_graded(small, names, messa
 def test_a_sheet_that_cannot_be_used_is_refused(small, sheet, encoding, column, message):
     with pytest.raises(CourseError, match=message):
         small.grade("in", {"kimalex_41_1_w.ipynb": work()}, sheet, encoding, column=column)
-    assert not small.records.database.exists()
+    assert not small.records.exist()
 
 
 def test_a_damaged_zip_is_refused(small):
@@ -242,3 +244,99 @@ def test_a_damaged_zip_is_refused(small):
     path.write_bytes(path.read_bytes()[:-30])
     with pytest.raises(CourseError, match="a zip that we can read"):
         small.grade("in.zip")
+
+
+def test_one_damaged_file_in_a_zip_holds_up_nobody(small):
+    path = small.folder / "in.zip"
+    with zipfile.ZipFile(path, "w") as archive:
+        archive.writestr("Alex/w.ipynb", json.dumps(work(answer={"source": "to be damaged"})))
+        archive.writestr(f"Bo/{'long' * 80}.ipynb", json.dumps(work()))
+    path.write_bytes(path.read_bytes().replace(b"to be damaged", b"is now spoilt"))
+    assert "Alex, 1-sums: no notebook to grade; corrupt file" in small.grade("in.zip")
+    assert small.totals() == {("Alex", SUMS): 0, ("Bo", SUMS): 70}
+
+
+@pytest.mark.parametrize("spelt", ["José".encode("cp437"), "José".encode()])
+def test_a_zip_that_does_not_say_how_its_names_are_encoded(small, spelt):
+    path, stand_in = small.folder / "in.zip", "#" * len(spelt)
+    with zipfile.ZipFile(path, "w") as archive:
+        archive.writestr(f"{stand_in}\\w.ipynb", json.dumps(work()))
+        archive.writestr("Bo/w.ipynb", json.dumps(work()))
+    path.write_bytes(path.read_bytes().replace(f"{stand_in}\\".encode(), spelt + b"\\"))
+    small.grade("in.zip")
+    assert small.totals() == {("José", SUMS): 70, ("Bo", SUMS): 70}
+
+
+def test_canvas_names_in_any_script(small):
+    names = ["i\u0307pek", "शर्माराम", "สมศักดิ์", "राम", "रमा"]
+    small.grade("a.zip", {f"{name}_{k}_7{k}_w.ipynb": work() for k, name in enumerate(names)})
+    assert small.totals() == {(name, SUMS): 70 for name in names}
+
+
+def test_a_rehearsal_with_the_test_student(small):
+    small.grade("a.zip", {"studenttest_99_5_w.ipynb": work()}, CANVAS)
+    assert small.uploaded("1-sums-marks.csv")[2:] == ['"Student, Test",99,,x,A,7.00']
+
+
+@pytest.mark.parametrize("points", ["1,000", "1.000", "1\u202f000", "1,000.00"])
+def test_blackboard_in_french_with_a_thousand_points(small, points):
+    stem = "Devoir 1_alee_Tentative_2027-01-09-20-30-10"
+    files = {f"{stem}_w.ipynb": work(), f"{stem}.txt": "Nom\xa0: Ann Lee (alee)\n"}
+    column = f"Devoir 1 [Total des pts : {points} Score] |7"
+    sheet = f'"Nom","Prénom","Nom d\'utilisateur","{column}"\n"Lee","Ann","alee","À noter"\n'
+    assert "QUESTION. What does 'À noter' mean" in small.grade("a.zip", files, sheet)
+    small.answer(1)
+    small.mark("Ann Lee", 15)
+    assert small.uploaded("1-sums-marks.csv")[1:] == ['"Lee","Ann","alee","850.00"']
+
+
+def test_brightspace(small):
+    files = {
+        "397001-2557001 - Ann Ash - Feb 1, 2027 1026 PM/w.ipynb": work(60),
+        "397001-2557001 - Ann Ash - Feb 1, 2027 926 PM/w.ipynb": work(70),
+        "397002-2557001 - Bo Smith-Lee - Jan 30, 2027 126 AM - my - work.ipynb": work(10),
+        "index.html": "<p>A list</p>",
+    }
+    column = "1-sums Points Grade <Numeric MaxPoints:20 Weight:5>"
+    sheet = (
+        f"OrgDefinedId,Last Name,First Name,Quiz Points Grade <Numeric MaxPoints:5>,{column},"
+        "End-of-Line Indicator\n#1,Ash,Ann,4,,#\n#2,Smith-Lee,Bo,,,#\n"
+    )
+    assert "index" not in small.grade("a.zip", files, sheet)
+    assert small.uploaded("1-sums-marks.csv") == [
+        f"OrgDefinedId,Last Name,First Name,{column},End-of-Line Indicator",
+        "#1,Ash,Ann,12.00,#",
+        "#2,Smith-Lee,Bo,2.00,#",
+    ]
+
+
+@pytest.mark.parametrize("name", ["lee_20271234_1_sums.ipynb", "lee_20271234_2_final.ipynb"])
+def test_a_loose_notebook_that_is_named_much_as_canvas_would(small, name):
+    files = {name: work(identity="lee@example.edu"), "b.ipynb": work(60, identity="b@example.edu")}
+    small.grade("a", files)
+    assert small.totals() == {("lee@example.edu", SUMS): 70, ("b@example.edu", SUMS): 60}
+
+
+def test_a_moodle_group_is_its_members_or_is_refused(small):
+    files = {"Red_12_assignsubmission_file/w.ipynb": work()}
+    sheet = (
+        "Identifier,Full name,Group,Grade,Maximum Grade,Last modified (grade)\n"
+        "Participant 11,Ann Ash,Red,,100,-\nParticipant 12,Bo Lee,Blue,,100,-\n"
+        "Participant 13,Cy Fox,Red,,100,-\n"
+    )
+    with pytest.raises(CourseError, match="For groups, it needs the column Group"):
+        small.grade("a.zip", files, sheet.replace("Group", "Status"))
+    small.grade("a.zip", sheet=sheet)
+    assert small.totals() == {("Ann Ash", SUMS): 70, ("Cy Fox", SUMS): 70}
+    assert [path.name for path in small.records.uploads.iterdir()] == ["1-sums-marks.csv"]
+
+
+@pytest.mark.parametrize("top", ["", "Class list;;\n;;\n", "\n"])
+def test_a_roster_as_a_spreadsheet_saves_it(tmp_path, top):
+    rows = "Name;Email;SID\r\nKim, Alex;a@example.edu;N/A\r\n;;\r\nBo Lee;b@example.edu;N/A\r\n"
+    (tmp_path / "roster.csv").write_bytes(f"{top}{rows}".encode("utf-8-sig"))
+    found = Sheet.read(tmp_path / "roster.csv").people().values()
+    assert [(one.name, one.keys) for one in found] == [
+        ("Kim, Alex", {"email:a@example.edu"}),
+        ("Bo Lee", {"email:b@example.edu"}),
+    ]

@@ -3,15 +3,14 @@
 import resource
 import shutil
 import signal
+import time
 from contextlib import suppress
-from pathlib import Path
 
 import pytest
-from classroom import PRODUCTS, SUMS, SmallCourse, cell, work
+from classroom import PRODUCTS, SUMS, SmallCourse, cell, republish, work
 
 from course import files, notebooks
-from course.results import write_results
-from course.runs import remove
+from course.removal import remove
 from course.settings import CourseError, Settings
 
 ALEX = ("Alex", SUMS)
@@ -21,12 +20,10 @@ def test_a_fall_is_reported_with_the_old_mark_and_the_reason_until_it_is_undone(
     small.grade("a", {"Alex/w.ipynb": work(70)})
     fell = "MARKS FELL because another notebook was graded: test-add from 60 to 0, and the total went from 70 to 10"  # noqa: E501
     assert fell in small.grade("b", {"Alex/w.ipynb": work(10)})
+    assert fell in small.mark("Alex", 20)
+    assert "changed by hand: answer-add from 20 to 15" in small.mark("Alex", 15)
     small.mark("Alex", 20)
-    assert fell in write_results(small.records)
-    small.mark("Alex", 15)
-    assert "changed by hand: answer-add from 20 to 15" in write_results(small.records)
-    small.mark("Alex", 20)
-    assert "FELL" not in small.grade("a")
+    assert "FELL" not in remove(small.records, run=2)
 
     path = small.folder / f"course/source/{SUMS}/{SUMS}.ipynb"
     source = notebooks.read(path)
@@ -39,7 +36,9 @@ def test_an_untouched_copy_in_a_later_week_changes_nothing(small):
     small.grade("a", {"Alex/w.ipynb": work(60)})
     report = small.grade("b", {"Alex/1.ipynb": work(None), "Alex/2.ipynb": work(70, PRODUCTS)})
     assert small.totals() == {ALEX: 60, ("Alex", PRODUCTS): 70}
-    assert "Alex, 1-sums: ignored an untouched copy" in report
+    assert "Alex, 2-products: not graded: 1.ipynb is 1-sums" in report
+    assert "ignored an untouched copy" in small.grade("c", {"Alex/1.ipynb": work(None)})
+    assert small.totals()[ALEX] == 60
 
 
 def test_what_students_add_works_or_is_noted(small):
@@ -54,34 +53,20 @@ def test_what_students_add_works_or_is_noted(small):
     assert report.startswith("E, 1-sums: changes to our cell setup were not used\nSubmissions")
 
 
-@pytest.mark.parametrize(
-    "hog",
-    [
-        "kept = []\nwhile True: kept.append(bytes(2**24))",
-        "kept = []\ntry:\n  while True: kept.append(bytes(2**24))\nexcept MemoryError: kept.pop()",
-    ],
-)
-def test_a_cell_that_uses_up_the_memory_is_named_and_costs_nothing(small, hog):
-    needy = work(added=[hog])
-    cell(needy, "add").source = "def add(a, b):\n    bytes(10**8)\n    return a + b"
-    report = small.grade("a", {"Alex/w.ipynb": needy})
-    assert "Alex, 1-sums: ran out of memory in an added cell (kept = [])\n" in report
-    assert small.totals() == {ALEX: 70}
-
-
 def test_a_second_grader_is_refused_and_ctrl_c_leaves_the_old_mark(small):
     small.grade("a", {"Alex/w.ipynb": work(70)})
     slow = small.export("b", {"Alex/w.ipynb": work(10, added=["import time; time.sleep(50)"])})
     default = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)  # noqa: E731
     with small.start("grade", slow, preexec_fn=default) as first:
-        while "grading:" not in (line := first.stdout.readline(20)) and "0/1" not in line:
-            assert line
+        while not (small.records.root / "log/2.json").exists():
+            assert first.poll() is None
+            time.sleep(0.1)
         with pytest.raises(CourseError, match="another command"):
             small.grade("a")
         first.send_signal(signal.SIGINT)
         assert "Stopped." in first.communicate(timeout=40)[0]
-    report = small.grade("c", {"Bo/w.ipynb": work(60)})
-    assert small.totals() == {ALEX: 70, ("Bo", SUMS): 60} and "Alex" not in report
+    assert "w.ipynb has yet to be run" in republish(small.records)
+    assert small.totals() == {ALEX: 70}
 
 
 def test_the_next_run_recovers_from_a_write_that_fails_at_any_point(small, monkeypatch):
@@ -92,10 +77,7 @@ def test_the_next_run_recovers_from_a_write_that_fails_at_any_point(small, monke
 
     def filling(path, data):
         """The disk is full at the first write to each of the class's files."""
-        if path.is_relative_to(small.records.folder) and not {path, "runs"} & {
-            *broken,
-            *path.parts,
-        }:
+        if path.is_relative_to(small.records.folder) and path not in broken:
             broken.add(path)
             raise OSError(28, "No space left on device")
         replace(path, data)
@@ -105,10 +87,9 @@ def test_the_next_run_recovers_from_a_write_that_fails_at_any_point(small, monke
         with monkeypatch.context() as patched, suppress(OSError):
             patched.setattr(files, "replace", filling)
             report = small.grade("b")
-        with small.records.locked():
-            write_results(small.records)
+        republish(small.records)
         assert small.totals()[ALEX] in (90, 80)
-    assert len(broken) > 8 and small.totals() == {ALEX: 80} and "from 10 to 0" in report
+    assert len(broken) > 6 and small.totals() == {ALEX: 80} and "from 10 to 0" in report
 
 
 def test_a_really_short_write_leaves_the_old_file(tmp_path):
@@ -161,46 +142,7 @@ def test_a_run_or_a_student_can_be_removed(small):
     with small.start("remove", "--student", "Alex") as command:
         assert "Alex, 1-sums: REMOVED, with a total of 30" in command.communicate()[0]
     assert small.totals() == {("Bo", SUMS): 10}
-    with small.records.gradebook() as gradebook:
-        assert [student.last_name for student in gradebook.students] == ["Bo"]
-    assert len(list(small.records.folder.glob("removed/*/gradebook.db"))) == 3
-
-
-@pytest.fixture
-def released(small):
-    """A class that was begun in format 1."""
-    shutil.unpack_archive(Path(__file__).parent / "kept/format-1.tar.xz", small.folder)
-    return small
-
-
-def test_a_class_of_format_1_carries_on_with_every_mark_and_comment(released):
-    before = (released.records.folder / "marks.csv").read_bytes()
-    assert "RUN" not in released.grade("week1"), "nothing should need grading again"
-    assert (released.records.folder / "marks.csv").read_bytes() == before
-    assert "Say why a &lt; b." in released.feedback("Élève Un").read_text("utf-8")
-
-    report = released.grade("late", {"Élève Un_7_assignsubmission_file/w.ipynb": work(60)})
-    assert "the total went from 92.5 to 82.5" in report
-    assert released.totals() == {
-        ("Élève Un", SUMS): 82.5,
-        ("Second Student", SUMS): 64,
-        ("Third", SUMS): 0,
-    }
-
-
-def test_what_format_1_left_half_written_is_recovered(released):
-    records = released.records
-    for path in records.root.glob("records/[et]*"):
-        path.write_text('{"student": ')
-    second = records.find("Second Student", SUMS)
-    second.fingerprint = ""
-    records.save(second)
-    records.notebook("autograded", second).unlink()
-    assert released.grade("b", {"Bo/w.ipynb": work()}).count("cut short") == 2
-    assert released.totals() == {
-        ("Élève Un", SUMS): 92.5,
-        ("Second Student", SUMS): 64,
-        ("Bo", SUMS): 70,
-    }
-    assert "cut short" not in released.grade("week1")
-    assert released.totals()["Second Student", SUMS] == 64
+    assert len(list(small.records.folder.glob("removed/*/marks.json"))) == 3
+    shutil.rmtree(small.records.folder / "removed")
+    republish(small.records)
+    assert not [p for p in small.records.folder.rglob("*.*") if b"Alex" in p.read_bytes()]

@@ -8,7 +8,6 @@ from classroom import work
 from PIL import Image
 
 from course.prose import rendered
-from course.results import write_results
 
 
 def picture(width):
@@ -33,7 +32,6 @@ def test_in_a_browser(small, browser):
     answer = {"source": ANSWER, "attachments": {"my plot.png": {"image/png": picture(7)}}}
     small.grade("a", {"Alex/w.ipynb": work(answer=answer)})
     small.mark("Alex", 20, comment=r"Try $\sqrt{2}$.")
-    write_results(small.records)
     with browser.new_page(offline=True) as page:
         asked = []
         page.on("request", lambda request: asked.append(request.url))

@@ -4,27 +4,23 @@ import json
 import os
 import subprocess
 import sys
-import time
 from copy import deepcopy
 from types import SimpleNamespace
 
 import pytest
-from classroom import cell, course_of, executed, filled, handouts, lost, rows
-from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
-from playwright.sync_api import expect
+from classroom import cell, course_of, executed, filled, handouts, lost, paper, rows, taken_in
+from nbformat.v4 import new_code_cell, new_notebook
 
 from course import notebooks, release
 from course.__main__ import main
 from course.grading import grade
-from course.intake import collect
-from course.records import Record, Records
+from course.records import Records
 from course.release import solution
 from course.settings import HERE, CourseError, Settings
 
 NAME = "1-sampling"
 FORMULA = "=SUM(1,2) [late]*"
 MARKUP = "<script>alert(1)</script>"
-AS_ON_WINDOWS = "import signal; from course.__main__ import main; del signal.SIGHUP; main()"
 # It shows what the hidden tests pass to it in every way that it can.
 NOSY = """
 seen = []
@@ -140,59 +136,42 @@ def test_feedback_escapes_what_students_wrote(messy):
     assert page.count("&lt;script&gt;") == 2
 
 
-def test_a_runaway_cell_costs_only_its_own_marks(tmp_path):
-    course = prepare(tmp_path, timeout=10)
-    # Each goes wrong only on the 30 rows of a hidden test, so that we wait for it once.
-    start = "import os, signal\n\ndef moments(states, P):\n    while len(states) == 30:\n        "
-    endings = {
-        "Loop": "print('again', flush=False)",
-        "Deaf": "signal.signal(signal.SIGINT, signal.SIG_IGN)",
-        "Crash": "os._exit(1)",
-    }
-    for student, ending in endings.items():
-        code = f"{start}{ending}\n    return P @ states, states.T * P @ states"
-        work = course.work(moments=code)
-        if student == "Crash":
-            work.cells.insert(work.cells.index(cell(work, "test-energy")), new_code_cell("exit()"))
-        course.hand_in(f"{student}/work.ipynb", work)
-    course.hand_in("Sound/work.ipynb", course.work())
-    report = course.grade()
-    assert f"Loop, {NAME}: ran out of time in test-moments\n" in report
-    assert f"Deaf, {NAME}: ran out of time in test-moments\n" in report
-    assert f"Crash, {NAME}: the kernel died in an added cell (exit()), test-moments\n" in report
-    marks = {student: row["automatic"] for student, row in rows(course.records).items()}
-    assert marks == {"Loop": "64", "Deaf": "64", "Crash": "64", "Sound": "70"}
-
-
 def test_tests_that_are_never_reached_earn_nothing(course, monkeypatch):
-    monkeypatch.setattr("course.execution._KERNELS", 1)
+    monkeypatch.setattr("course.execution._STARTS", 1)
     course.hand_in("Student/work.ipynb", course.work(boltzmann="import os\nos._exit(1)"))
     assert "the kernel died in boltzmann; never reached" in course.grade()
     assert rows(course.records)["Student"]["automatic"] == "12"
 
 
-def test_grading_again_keeps_marks_given_by_hand(course):
+def test_a_scratch_cell_or_a_magic_costs_a_right_answer_nothing(course):
+    scratch = "list = [1, 2, 3]\nlen = 3\nnp = 5\nrange = 9\nown = 0\nenergy = 0.5\nmax = 2"
+    work = course.work(
+        energy=("def energy", "%matplotlib widget\nimport ipympl\ndef energy"),
+        moments=("def moments", "%%time\ndef moments"),
+        all_states=("arange(2**n)", "arange(max**n)"),
+    )
+    work.cells.insert(work.cells.index(cell(work, "test-energy")), new_code_cell(scratch))
+    work.cells.insert(3, new_code_cell("max = 2\nfrom numpy import sum\n!ls"))
+    course.hand_in("Student/work.ipynb", work)
+    course.grade()
+    row = rows(course.records)["Student"]
+    assert (row["automatic"], row["notes"]) == ("70", "")
+
+
+def test_a_mended_test_is_applied_and_marks_given_by_hand_stay(course):
     course.hand_in("Student/work.ipynb", course.work(energy=("-0.5 *", "0.5 *")))
     course.grade()
-    where = ("answer-stuck", NAME, NAME, Record("Student", NAME).id)
-    with course.records.gradebook() as gradebook:
-        gradebook.find_grade(*where).manual_score = 7.5
-        gradebook.find_comment(*where).manual_comment = "Say why a < b."
-        gradebook.db.commit()
+    paper(course.records, "Student", NAME).give("answer-stuck", "7.5", "Say why a < b.")
 
     def marks():
-        course.grade()
+        course.report = course.grade()
         row = rows(course.records)["Student"]
         assert "Say why a &lt; b." in feedback(course, "Student")
         return [row[column] for column in ("automatic", "written", "total", "unmarked", "notes")]
 
-    untouched = contents(course.records.root / "autograded")
-    assert marks() == ["62", "7.5", "69.5", "2", ""]
-    assert contents(course.records.root / "autograded") == untouched
-
-    course.hand_in("Student/work.ipynb", course.work(**{"answer-stuck": "On second thoughts..."}))
-    note = "the work has changed since answer-stuck was marked"
-    assert marks() == ["70", "7.5", "77.5", "2", note]
+    assert marks() == ["62", "7.5", "69.5", "2", ""] and "Notebooks run" not in course.report
+    course.hand_in("Student/work.ipynb", course.work())
+    assert marks() == ["70", "7.5", "77.5", "2", ""]
 
     path = course.settings.source / NAME / f"{NAME}.ipynb"
     source = notebooks.read(path)
@@ -200,96 +179,38 @@ def test_grading_again_keeps_marks_given_by_hand(course):
     notebooks.write(source, path)
     assert marks()[:3] == ["71", "7.5", "78.5"]
 
-    (course.inbox / "Student/work.ipynb").rename(course.inbox / f"Student/{NAME}.ipynb").write_text(
-        ""
-    )
+    (course.inbox / "Student/work.ipynb").unlink()
+    (course.inbox / f"Student/{NAME}.ipynb").write_text("")
     *numbers, notes = marks()
     assert numbers == ["71", "7.5", "78.5", "2"] and "an earlier submission" in notes
 
     source.cells.remove(cell(source, "test-cold"))
     notebooks.write(source, path)
     course.hand_in("Student/work.ipynb", course.work())
-    with pytest.raises(CourseError, match="Cannot add or remove cells"):
-        course.grade()
+    assert "the tests or settings changed: test-cold from 5 to 0" in marks()[-1]
 
 
-def test_an_overruled_test_is_reported_when_the_code_is_mended(course):
-    course.hand_in("Student/work.ipynb", course.work(energy=("-0.5 *", "0.5 *")))
-    course.grade()
-    with course.records.gradebook() as gradebook:
-        gradebook.find_grade("test-energy", NAME, NAME, Record("Student", NAME).id).manual_score = 4
-        gradebook.db.commit()
-    course.hand_in("Student/work.ipynb", course.work())
-    assert "the work has changed since test-energy was marked" in course.grade()
-    assert rows(course.records)["Student"]["automatic"] == "66"
-
-
-def test_a_mark_typed_in_the_browser_reaches_the_spreadsheet(course, browser, tmp_path):
-    course.records = Records(tmp_path / "g [2027]")
-    course.hand_in("Élève Un/work.ipynb", course.work())
-    course.hand_in("Student/work.ipynb", course.work())
-    course.grade()
-    homes = ("JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "JUPYTER_RUNTIME_DIR", "IPYTHONDIR")
-    env = os.environ | {name: str(tmp_path / name) for name in homes}
-    command = [sys.executable, "-c", AS_ON_WINDOWS, "marking", "--into", course.records.folder]
-    command += ["--no-browser", "--allow-root", "--ip=127.0.0.1", "--port=0"]
-    log = tmp_path / "marking.log"
-    with log.open("w") as sink:
-        server = subprocess.Popen(command, cwd=HERE.parent, env=env, stdout=sink, stderr=sink)
-    try:
-        deadline = time.monotonic() + 180
-        while "is running at" not in log.read_text():
-            assert server.poll() is None and time.monotonic() < deadline, log.read_text()
-            time.sleep(0.2)
-        (about,) = [json.loads(p.read_text()) for p in tmp_path.glob("*/jpserver-*.json")]
-        with browser.new_page() as page:
-            page.set_default_timeout(90_000)
-            page.route(lambda url: not url.startswith(about["url"]), lambda route: route.abort())
-            page.goto(f"{about['url']}?token={about['token']}")
-            for _ in ("the assignment", "its notebook"):
-                with page.expect_navigation():
-                    page.locator("tbody").get_by_role("link", name=NAME).click()
-            page.get_by_role("link", name="Submission #1").click()
-            for mark in ("9", "4"):
-                page.wait_for_load_state("networkidle")
-                expect(page.get_by_text("Model answer.")).to_have_count(3)
-                with page.expect_response(lambda response: response.request.method == "PUT"):
-                    page.locator("input#answer-stuck").fill(mark)
-                    page.keyboard.press("Tab")
-                with page.expect_navigation():
-                    page.locator("li.next a").click()
-    finally:
-        server.terminate()
-        server.wait(120)
-    assert server.returncode == 0, log.read_text()
-    marks = rows(course.records)
-    assert sorted(row["total"] for row in marks.values()) == ["74", "79"]
-    assert f"Question 2: {marks['Élève Un']['written']} of 10" in feedback(course, "Élève Un")
-
-
-def taken_in(course):
-    (submission,) = collect(course.inbox, release.handouts(course.settings))
-    return submission
-
-
-def test_answers_in_new_cells_are_moved_to_their_places(course):
-    work = course.work(**{"answer-stuck": "YOUR ANSWER HERE"})
-    work.cells.insert(work.cells.index(cell(work, "answer-stuck")) + 1, new_markdown_cell("So."))
+def test_a_function_in_a_new_cell_is_moved_to_its_place(course):
+    work = course.work()
     code = cell(work, "sweep").source
     work.cells.remove(cell(work, "sweep"))
     work.cells.append(new_code_cell(code))
     course.hand_in("Student/work.ipynb", work)
-    notebook = taken_in(course).notebook
-    assert cell(notebook, "answer-stuck").source == "So."
+    (notebook,) = taken_in(course.inbox, release.handouts(course.settings))[1].values()
     assert cell(notebook, "sweep").source == code
     assert len(notebook.cells) == len(course.handout.cells) - 1  # all but the student's name
+
+
+def notes_on(course):
+    versions, _ = taken_in(course.inbox, release.handouts(course.settings))
+    return sorted(note for version in versions for note in version.notes)
 
 
 def test_a_notebook_with_another_seed_is_reported(course):
     work = course.work()
     cell(work, "setup").source = cell(work, "setup").source.replace("SEED = 0", "SEED = 7")
     course.hand_in("Student/work.ipynb", work)
-    assert taken_in(course).notes == ["worked with seed 7, not the class's"]
+    assert notes_on(course) == ["worked with seed 7, not the class's"]
 
 
 def test_stray_files_are_not_taken_for_the_assignment(course):
@@ -297,8 +218,7 @@ def test_stray_files_are_not_taken_for_the_assignment(course):
     course.hand_in("__MACOSX/Student/work.ipynb", course.work())
     course.hand_in("Student/scratch.ipynb", new_notebook(cells=[new_code_cell("1 + 1")]))
     (course.inbox / "Student/work.zip").write_bytes(b"PK")
-    assert taken_in(course).notes == [
-        "no notebook to grade",
+    assert notes_on(course) == [
         "ignored scratch.ipynb: not one of the assignments",
         "ignored work.zip: not a notebook",
     ]
@@ -307,12 +227,8 @@ def test_stray_files_are_not_taken_for_the_assignment(course):
 @pytest.mark.parametrize("data", [b"", b"\xff\x00\xfe", b"[]", b'{"cells": [1]}', b"{}"])
 def test_any_kind_of_corrupt_file_is_reported(tmp_path, data):
     (tmp_path / "Student.ipynb").write_bytes(data)
-    (submission,) = collect(tmp_path, {})
-    assert submission.notes == ["no notebook to grade", "corrupt file: Student.ipynb"]
-
-
-def test_names_that_differ_only_in_accents_or_script_stay_apart():
-    assert len({Record(name, NAME).id for name in ("Élève", "Eleve", "eleve", "甲", "乙")}) == 5
+    (version,), _ = taken_in(tmp_path, {})
+    assert version.notes == ["corrupt file: Student.ipynb"]
 
 
 @pytest.mark.parametrize(
@@ -322,6 +238,7 @@ def test_names_that_differ_only_in_accents_or_script_stay_apart():
         (["grade", "nowhere"], "not a folder"),
         (["remove"], "nothing has been graded"),
         (["grade", "."], "apart from"),
+        (["answer"], "nothing has been graded"),
         (["marking"], "nothing to mark"),
     ],
 )

@@ -1,5 +1,9 @@
-"""Through nbgrader itself, each assignment gives right and wrong answers the marks they deserve."""
+"""Each assignment gives right and wrong answers the marks that they deserve.
 
+To hold the other room to all of this, set ROOM=deno. Otherwise it gets one paper an assignment.
+"""
+
+import os
 from types import SimpleNamespace
 
 import pytest
@@ -11,7 +15,7 @@ from course.records import Records
 from course.release import solution
 
 
-def graded(name, folder, seed, answers, blank=False):
+def graded(name, folder, seed, answers, blank=False, room=None):
     settings = course_of([name], folder, seed)
     handout, source = handouts(settings, folder / "out")[name], solution(name, settings)
     for student, edits in answers.items():
@@ -19,7 +23,7 @@ def graded(name, folder, seed, answers, blank=False):
     if blank:
         notebooks.write(handout, folder / "in/blank/work.ipynb")
     records = Records(folder / "grading")
-    grade(folder / "in", records, settings)
+    grade(folder / "in", records, settings, room=room)
     worth = {
         notebooks.name_of(c): notebooks.points(c) for c in filter(notebooks.is_test, source.cells)
     }
@@ -31,7 +35,8 @@ def week(request, tmp_path_factory):
     given = variants(request.param)
     answers = {"solution": {}, "correct": given["CORRECT"], "cheat": given["CHEAT"][0]}
     answers |= {f"wrong {k}": edits for k, (edits, _) in enumerate(given["MISTAKES"].values())}
-    return graded(request.param, tmp_path_factory.mktemp("week"), 0, answers, blank=True)
+    folder = tmp_path_factory.mktemp("week")
+    return graded(request.param, folder, 0, answers, blank=True, room=os.environ.get("ROOM"))
 
 
 def assert_loses(week, student, tests):
@@ -85,3 +90,11 @@ def test_another_seed_changes_the_problems_and_not_the_marks(week, tmp_path):
         return "".join(o.get("text", "") + o.get("data", {}).get("image/png", "") for o in outputs)
 
     assert shown(other) != shown(week)
+
+
+def test_the_other_room_gives_the_same_marks(week, deno, tmp_path):
+    """Right answers of another kind, with one set of mistakes among them."""
+    given = variants(week.name)
+    edits, tests = next(iter(given["MISTAKES"].values()))
+    answers = {"mixed": given["CORRECT"] | edits}
+    assert_loses(graded(week.name, tmp_path, 0, answers, room="deno"), "mixed", tests)

@@ -8,11 +8,10 @@ from pathlib import Path
 
 import nbformat
 import pytest
-from classroom import ASSIGNMENTS, cell, filled, variants
+from classroom import ASSIGNMENTS, cell, filled, taken_in, variants
 
-from course import notebooks
+from course import answers, notebooks
 from course.__main__ import main
-from course.intake import collect
 from course.reading import IDENTITY_CELL
 from course.release import handouts
 from course.settings import Settings
@@ -115,33 +114,23 @@ def test_an_assignment_is_known_without_its_name_or_metadata(ours, name, tmp_pat
     answered = filled(ours[name], source(name))
     bare = [{"cell_type": one.cell_type, "source": one.source} for one in answered.cells]
     (tmp_path / "Student.ipynb").write_text(json.dumps({"cells": bare}))
-    (found,) = collect(tmp_path, ours)
-    assert (found.student, found.assignment) == ("Student", name)
-    assert [(notebooks.name_of(one), one.source) for one in found.notebook.cells] == [
-        (notebooks.name_of(one), one.source) for one in answered.cells
-    ]
-
-
-@pytest.mark.parametrize("name", RELEASED)
-def test_a_handout_of_format_1_is_taken_in_whole(ours, name, tmp_path):
-    shutil.unpack_archive(Path(__file__).parent / "kept/handouts-1.tar.xz", tmp_path / "old")
-    answered = filled(notebooks.read(tmp_path / f"old/{name}.ipynb"), source(name))
-    notebooks.write(answered, tmp_path / "in/Student/work.ipynb")
-    (found,) = collect(tmp_path / "in", ours)
-    assert (found.assignment, found.notes) == (name, [])
-    assert [one.source for one in found.notebook.cells] == [
-        one.source for one in filled(ours[name], source(name)).cells
-    ]
+    (found,), works = taken_in(tmp_path, ours)
+    assert found.assignment == name
+    assert found.work == answers.work_digest(name, answered)
+    assert answers.digests(works[found.work]) == answers.digests(answered)
 
 
 @pytest.mark.parametrize(
-    ("usual", "odd"), [("5-barriers", "5-barriers-v2"), ("5-barriers-v2", "5-barriers")]
+    ("format", "name"), [*((1, name) for name in RELEASED), *((2, name) for name in CURRENT)]
 )
-def test_two_editions_are_told_apart_and_the_odd_one_is_reported(ours, usual, odd, tmp_path):
-    for student, name in {"A": usual, "B": usual, "C": odd}.items():
-        notebooks.write(filled(ours[name], source(name)), tmp_path / student / "5-barriers.ipynb")
-    (tmp_path / "D").mkdir()
-    (tmp_path / "D/5-barriers.ipynb").write_text("{")
-    found = {one.student: one for one in collect(tmp_path, ours)}
-    assert [found[student].assignment for student in "ABCD"] == [usual, usual, odd, usual]
-    assert found["A"].notes == [] and "another edition" in found["C"].notes[0]
+def test_a_released_handout_is_taken_in_whole(ours, format, name, tmp_path):
+    kept = Path(__file__).parent / f"kept/handouts-{format}.tar.xz"
+    shutil.unpack_archive(kept, tmp_path / "old")
+    handout = notebooks.read(tmp_path / f"old/{name}.ipynb")
+    name += "-v2" * ((format, name) == (2, "5-barriers"))
+    notebooks.write(filled(handout, source(name)), tmp_path / "in/Student/work.ipynb")
+    (found,), works = taken_in(tmp_path / "in", ours)
+    assert (found.assignment, found.notes) == (name, [])
+    assert [one.source for one in works[found.work].cells] == [
+        one.source for one in filled(ours[name], source(name)).cells
+    ]

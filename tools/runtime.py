@@ -7,8 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from urllib.request import urlopen
 
-from .kernel import ROOT
-
+ROOT = Path(__file__).resolve().parent.parent
 VERSION = "0.27.8"
 OFFICIAL = f"https://cdn.jsdelivr.net/pyodide/v{VERSION}/full/"
 
@@ -27,8 +26,8 @@ class RuntimeUnavailable(Exception):
     """A file of the runtime could not be downloaded."""
 
 
-def files() -> list[Path]:
-    """Return every file that the book needs, each checked against its hash.
+def files(*more: str) -> list[Path]:
+    """Return the files that the book needs, and those of `more` packages, checked by hash.
 
     They come from the folder that ``PYODIDE_FOLDER`` names or, if it is not set, are downloaded
     once into _build.
@@ -54,10 +53,11 @@ def files() -> list[Path]:
 
     def with_dependencies(names: list[str]) -> Iterator[tuple[str, str]]:
         for name in names:
-            yield lock[name]["file_name"], lock[name]["sha256"]
-            yield from with_dependencies(lock[name]["depends"])
+            package = lock[name.lower().replace("_", "-")]
+            yield package["file_name"], package["sha256"]
+            yield from with_dependencies(package["depends"])
 
-    return core + [checked(*file) for file in sorted({*with_dependencies([*_PACKAGES])})]
+    return core + [checked(*file) for file in sorted({*with_dependencies([*_PACKAGES, *more])})]
 
 
 def _download(name: str) -> bytes:

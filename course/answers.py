@@ -49,7 +49,9 @@ def work_digest(assignment: str, notebook: NotebookNode) -> str:
     """Two notebooks have one digest if the student wrote the same in each."""
     own = [cell for cell in notebook.cells if not is_ours(cell)]
     code = [cell.source for cell in own if cell.cell_type == "code"]
-    return digest([assignment, digests(notebook), code, _content(own)])[:32]
+    slots = [k for k, cell in enumerate(notebook.cells) if is_written(cell)]
+    prose = [_content(written(notebook, slot)) for slot in slots]
+    return digest([assignment, prose, code, _content(own)])[:32]
 
 
 def _content(cells: list[NotebookNode]) -> list[object]:

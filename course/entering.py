@@ -8,6 +8,7 @@ from nbformat import NotebookNode
 from .exports import Export, opened, read_export
 from .intake import commonest, take_in
 from .log import Run
+from .people import Person
 from .questions import Questions
 from .records import Records
 from .roll import Roll
@@ -39,6 +40,7 @@ def new_run(
         raise CourseError(
             f"the submissions are from {export.system}, but the sheet from {sheet.system}"
         )
+    run.title = export.title
     run.assignment = _assignment(run, runs, export.system, assignment, list(handouts))
     if sheet and sheet.system:
         titles = [run.assignment, family(run.assignment), *_titles(handouts[run.assignment])]
@@ -61,22 +63,57 @@ def _assignment(run: Run, runs: list[Run], system: str, given: str | None, names
         found = [name for name in editions if family(name) == family(given) and name in names][-1:]
         if not found:
             raise CourseError(f"there is no assignment {given}; there are {', '.join(names)}")
+    elif titled := [other.assignment for other in runs if other.title == run.title != ""]:
+        found = titled[-1:]
     elif not run.hand_ins:
         earlier = [other.assignment for other in runs if other.assignment in names]
         found = (owners if numbers else earlier)[-1:]
     elif not system and not run.sheet:
         found = found[-1:]  # a folder of your own may mix them
+    elif system and len(found) == 1 and _may_be_a_slip(run, runs, found[0]):
+        found.append("another, for which the wrong notebook was sent")
     if len(found) != 1:
         either = f"It could be {' or '.join(found)}. " * bool(found)
         raise CourseError(f"which assignment is this for? {either}Add ASSIGNMENT=NAME")
     if owners and family(found[0]) not in map(family, owners):
         raise CourseError(f"this is Moodle's worksheet for {owners[-1]}, not for {found[0]}")
+    if numbers and not owners and _renumbered(run, runs, found[0]):
+        raise CourseError(f"this is not Moodle's worksheet for {found[0]}: its numbers differ")
     return found[0]
 
 
+def _may_be_a_slip(run: Run, runs: list[Run], name: str) -> bool:
+    """A second download for an assignment has some of the first, or else many who agree."""
+    own = [other for other in runs if family(other.assignment) == family(name)]
+    before = [one for other in own for one in other.hand_ins if one.system]
+    if (
+        not before
+        or len(run.hand_ins) > 2
+        or any(_moodle_numbers(run) & _moodle_numbers(r) for r in own)
+    ):
+        return False
+    works = {version.work for one in before for version in one.versions if version.answers}
+    if any(version.work in works for one in run.hand_ins for version in one.versions):
+        return False
+    others = any(other.assignment for other in runs if other not in own)
+    return others or len({min(one.sender.keys) for one in before}) > len(run.hand_ins)
+
+
+def _renumbered(run: Run, runs: list[Run], name: str) -> bool:
+    """Whether the assignment has already had some of this worksheet's people, by other numbers."""
+
+    def names(one: Run) -> set[str]:
+        return {person.name for person in _people(one) if person.values("moodle")}
+
+    return any(names(run) & names(r) for r in runs if family(r.assignment) == family(name))
+
+
+def _people(run: Run) -> list[Person]:
+    return [*(run.sheet.people().values() if run.sheet else []), *(h.sender for h in run.hand_ins)]
+
+
 def _moodle_numbers(run: Run) -> set[str]:
-    listed = run.sheet.people().values() if run.sheet else []
-    return {n for one in (*listed, *(h.sender for h in run.hand_ins)) for n in one.values("moodle")}
+    return {number for person in _people(run) for number in person.values("moodle")}
 
 
 def _titles(handout: NotebookNode) -> list[str]:

@@ -18,7 +18,7 @@ from .zips import unpack
 _PATTERNS = {
     "Moodle": r"(?P<name>.*?)(_(?P<id>\d+))?_assignsubmission_[a-z]+(_(?P<file>.*))?",
     "Blackboard": r"(?P<owner>.+_.+)_[^_\d]+_(?P<order>\d{4}(-\d\d){5})(\.txt|_(?P<file>.*))",
-    "Brightspace": r"(?P<folder>(?P<id>\d+)-\d+ - (?P<name>.+?) ?- (?P<date>[^-]*\d{4}[^-]*?))"
+    "Brightspace": r"(?P<folder>(?P<id>\d+)-(?P<title>\d+) - (?P<name>.+?) ?- (?P<date>[^-]*\d{4}[^-]*?))"
     r"( - (?P<file>.*))?",
     "Canvas": r"(?P<name>(?:(?!_\d+_)[^\s.])*?)_(?P<late>(LATE|late)_)?(?P<id>\d+)_"
     r"((?P<order>\d+)_(?P<file>.*)|(text|link)\.html)",
@@ -41,6 +41,7 @@ class File:
     name: str
     order: str = ""
     address: str = ""
+    team: str = ""
 
 
 @dataclass
@@ -146,10 +147,8 @@ def _moodle(named: dict[Path, re.Match[str]]) -> Export:
         folder = f"{match['name']}_{match['id']}_assignsubmission_file"
         old = entry.is_dir() and entry.name.endswith("_")
         address = f"{folder}{'_' * old}/feedback.html"
-        files = [
-            File(path, plain(path.name) if entry.is_dir() else match["file"] or "", "", address)
-            for path in _files(entry)
-        ]
+        names = {p: plain(p.name) if entry.is_dir() else match["file"] or "" for p in _files(entry)}
+        files = [File(path, own, "", address, f"team:{folder}") for path, own in names.items()]
         parcels.append(Parcel(Person(name, keys), files))
     return Export("Moodle", parcels)
 
@@ -187,7 +186,7 @@ def _brightspace(named: dict[Path, re.Match[str]]) -> Export:
             order = datetime.strptime(date, "%b %d, %Y %I:%M %p").isoformat()
         files = [File(p, match["file"] or plain(p.name), order, address) for p in _files(entry)]
         parcels.append(Parcel(Person(match["name"], key("brightspace", match["id"])), files))
-    return Export("Brightspace", parcels)
+    return Export("Brightspace", parcels, title=match["title"])
 
 
 _READERS = {
@@ -215,7 +214,8 @@ def _gradescope(folder: Path) -> Export:
             sent = datetime.fromisoformat(re.sub(r" (?=Z|[+-]\d)", "", about[":created_at"]))
             sent = sent.replace(tzinfo=sent.tzinfo or UTC).astimezone(UTC)
             order = sent.isoformat(timespec="microseconds")
-        files = [File(path, plain(path.name), order) for path in _files(entry)]
+        team = f"team:{sorted(min(one.keys) for one in senders)}" * (len(senders) > 1)
+        files = [File(path, plain(path.name), order, team=team) for path in _files(entry)]
         export.parcels += [Parcel(sender, files, system="Gradescope") for sender in senders]
         if not senders:
             export.notes.append(f"not graded: {_METADATA} names nobody for {plain(entry.name)}")

@@ -71,7 +71,7 @@ def _saved(file: File, system: str) -> float:
 def _version(
     file: File, handouts: dict[str, NotebookNode], works: dict[str, NotebookNode]
 ) -> Version:
-    version = Version(file.name, file.order, file.address)
+    version = Version(file.name, file.order, file.address, team=file.team)
     if not reading.is_notebook(file.path):
         version.notes = [f"ignored {file.name}: not a notebook"]
         return version

@@ -21,6 +21,7 @@ class Version:
     work: str = ""  # the digest of what they wrote in it; "" if it cannot be graded
     answers: int = 0
     notes: list[str] = field(default_factory=list)
+    team: str = ""  # a key for all who may have sent it together, and so share its marks
     kept: bool = False  # an older release graded it, so it counts whatever came before
 
 
@@ -46,6 +47,7 @@ class Run:
     hand_ins: list[HandIn] = field(default_factory=list)
     sheet: Sheet | None = None
     column: str = ""  # the sheet's column for the assignment; see Sheet.columns
+    title: str = ""  # the system's own name or number for the assignment
     answers: dict[str, Any] = field(default_factory=dict)
     when: str = field(default_factory=lambda: f"{datetime.now():%Y-%m-%d at %H:%M}")
 

@@ -39,7 +39,9 @@ class Pages:
     def __init__(self, records: Records, standing: Standing) -> None:
         book, shuffled = MarkBook(records, standing), list(standing.entries)
         shuffled.sort(key=lambda entry: (entry.assignment, digest(entry.student.name)))
-        self._papers = [paper for paper in map(book.paper, shuffled) if paper]
+        papers = [paper for paper in map(book.paper, shuffled) if paper]
+        by_team = {(p.attempt.version.work, p.attempt.version.team or p.entry): p for p in papers}
+        self._papers = list(by_team.values())
 
     def show(self, page: str) -> str:
         title, body = self._paper(int(page)) if page else ("Marking", "\n".join(self._contents()))

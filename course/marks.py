@@ -17,7 +17,7 @@ from .standing import Attempt, Entry, Standing
 class HandMark:
     """It belongs to the answer that it was given for, and counts whenever that answer does."""
 
-    keys: list[str]  # the student's
+    keys: list[str]  # the student's, and their team's
     assignment: str
     cell: str
     answer: str  # a digest; see Paper.answer
@@ -96,7 +96,7 @@ class Paper:
         value = _typed(score)
         if value is not None and value > mark.out_of and value != mark.score:
             raise CourseError(f"{value:g} is more than the {mark.out_of:g} that this is out of")
-        new = HandMark(sorted(entry.student.keys), entry.assignment, cell, self.answer(cell), 0)
+        new = HandMark(sorted(entry.keys()), entry.assignment, cell, self.answer(cell), 0)
         self._book.add(replace(new, run=self.attempt.run.number, score=value, comment=comment))
 
 
@@ -118,8 +118,8 @@ class MarkBook:
         return None
 
     def given(self, entry: Entry, cell: str) -> list[HandMark]:
-        marks = self._by_cell[entry.assignment, cell]
-        return [mark for mark in marks if not entry.student.keys.isdisjoint(mark.keys)]
+        marks, keys = self._by_cell[entry.assignment, cell], entry.keys()
+        return [mark for mark in marks if not keys.isdisjoint(mark.keys)]
 
     def add(self, mark: HandMark) -> None:
         self._records.withdraw_uploads()

@@ -55,7 +55,11 @@ def _erase(student: Person, standing: Standing, records: Records) -> None:
         }
         records.write(f"log/{run.number}", run)
     marks, offered = records.read("marks", []), records.read("offered", {})
-    records.write("marks", [mark for mark in marks if student.keys.isdisjoint(mark["keys"])])
+    teams = {v.team for run in standing.runs for one in run.hand_ins for v in one.versions}
+    for mark in marks:
+        if student.keys & {*mark["keys"]}:
+            mark["keys"] = sorted(teams & {*mark["keys"]})
+    records.write("marks", [mark for mark in marks if mark["keys"]])
     for past in offered.values():
         past["written"] = [one for one in past["written"] if student.keys.isdisjoint(one["keys"])]
     records.write("offered", offered)

@@ -1,5 +1,6 @@
 """Work out, from the log, who the students are and whose each hand-in is."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 
 from . import people
@@ -25,7 +26,7 @@ class Roll:
         self._listed: dict[Run, dict[int, Person]] = {}
         self._runs, self._questions = runs, questions
         self._met: dict[Person, None] = {}  # by the run in hand
-        self._labels: dict[tuple[Person, str], str] = {}
+        self._sent: dict[Person, list[HandIn]] = defaultdict(list)
         for run in runs:
             self._read_sheet(run)
         for run in runs:
@@ -63,12 +64,15 @@ class Roll:
             self.owners[one] = self._doubtful(one, doubt, run)
         for one in run.hand_ins:
             self._met |= dict.fromkeys(self.owners[one])
-            for student in self.owners[one] * bool(one.label):
-                self._labels[student, family(run.assignment)] = one.label
+            for student in self.owners[one]:
+                self._sent[student].append(one)
 
     def _worksheet(self, one: HandIn, run: Run) -> Run | None:
-        """Return the latest run that has Moodle's sheet for a hand-in from Moodle."""
-        same = (r for r in self._runs[::-1] if family(r.assignment) == family(run.assignment))
+        """Return the run with Moodle's sheet as it was for a hand-in, since groups change."""
+        nearest = sorted(
+            self._runs, key=lambda r: (r.number > run.number, abs(r.number - run.number))
+        )
+        same = (r for r in nearest if family(r.assignment) == family(run.assignment))
         return next((r for r in same if r.sheet and r.sheet.system == one.system == "Moodle"), None)
 
     def _group(self, one: HandIn, run: Run) -> list[Person]:
@@ -86,11 +90,19 @@ class Roll:
             listed = people.by_key(_within(run, sender), list(self._listed[other].values()))
             if listed and not spellings(listed.name) & spellings(sender.name):
                 return f"{sender.name}'s folder has the number of {listed.name}, as a group's may"
-        if one.label and (student := people.by_key(sender, self.students)):
-            before = self._labels.get((student, family(run.assignment)), one.label)
-            named = [s for s in self.students if spellings(s.name) & spellings(one.label)]
-            if (named and student not in named) or not {*words(before)} & {*words(one.label)}:
-                return f"{one.versions[-1].name} is named for {one.label}, but says {sender.name}"
+        typed = not (one.system or sender.values("folder") or sender.values("named"))
+        if not typed or not (student := people.by_key(sender, self.students)):
+            return ""
+        # A friend's notebook, copied to start from, still has the friend's address in it.
+        named = [s for s in self.students if spellings(s.name) & spellings(one.label)]
+        if named and student not in named:
+            return f"{one.versions[-1].name} is named for {one.label}, but says {sender.name}"
+        before = [v for other in self._sent[student] for v in other.versions if v.answers]
+        known = " ".join([student.name, *(other.label for other in self._sent[student])])
+        for version in one.versions * {*words(known)}.isdisjoint(words(one.label)):
+            same = {v.work for v in before if family(v.assignment) == family(version.assignment)}
+            if version.answers and same and version.work not in same:
+                return f"{version.name} is a second notebook that says it is {sender.name}'s"
         return ""
 
     def _stranger(self, sender: Person, free: list[Person], run: Run) -> list[Person]:
@@ -107,7 +119,8 @@ class Roll:
         upgraded = bool(sender.values("named"))
         if _question(sender) not in self._questions.answers and not suspects:
             return [self._enrol(sender, None)]
-        text = f"Who is {sender.name}, in {run.source}?"
+        told_apart = f" [{min(sender.keys)}]" * (not sender.values("folder"))
+        text = f"Who is {sender.name}{told_apart}, in {run.source}?"
         owners = self._ask(sender, text, candidates, [sender])
         if owners is None and (upgraded or not any(student in self._met for student in suspects)):
             return [self._enrol(sender, None)]

@@ -34,6 +34,10 @@ class Entry:
     address: str = ""
     question: str = ""  # the name of an open one, on which the mark hangs
 
+    def keys(self) -> set[str]:
+        """Return what a mark for this work may be filed under."""
+        return self.student.keys | {attempt.version.team for attempt in self.attempts} - {""}
+
 
 class Standing:
     """All that follows from some runs. To undo a run is to leave it out of them."""
@@ -105,8 +109,10 @@ class Standing:
             if ordered and latest < now.version.order:
                 return ["ignored an attempt that is older than the one already graded"]
             if not ordered or latest == now.version.order:
-                # A system with no order may have been sent the old notebook again.
-                doubtful = bool(system) and system == now.system and not ordered
+                # The old notebook may have been sent again, or it may be the old download.
+                names = {(one.version.work, one.version.name) for one in entry.attempts}
+                renamed = any((work, one.version.name) not in names for work, one in rivals.items())
+                doubtful = (system == now.system and not ordered) if system else renamed
                 new = {work: one for work, one in rivals.items() if work not in seen}
                 if not new and now.version.work in rivals:
                     entry.address = rivals[now.version.work].version.address or entry.address

@@ -74,6 +74,8 @@ class _Upgrade:
         for now in reported:
             now["fall"] = falls.get((now["student"], now["assignment"]))
         records.write("reported", reported)
+        offered = records.read("offered", {}).items()
+        records.write("offered", {column: past | {"when": 0} for column, past in offered})
         records.write("format", {"format": FORMAT, "last": records.read("runs/last", 0)})
 
     def _history(self, name: str, now: Any) -> list[tuple[Run, Any]]:

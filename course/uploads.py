@@ -6,6 +6,7 @@ Once a file has been offered, that sheet no longer shows what the system holds.
 
 import io
 import re
+import time
 import zipfile
 from collections.abc import Mapping
 from typing import Any, NamedTuple
@@ -72,7 +73,9 @@ class Uploads:
         if addressed := [result for result in results.values() if result.address]:
             self._files[f"{name}-feedback.zip"] = _archive(addressed)
         if not (run := latest_sheet(name, runs)) or not (sheet := run.sheet):
-            return lines
+            how = f"make grade SHEET=FILE ASSIGNMENT={family(name)}"
+            uploading = any(other.column for other in runs)
+            return [f"{name}: to upload it, give its sheet: {how}"] * uploading
         rows = self._standing.roll.rows[run]
         absent = [student.name for student in rows.values() if student not in results]
         lines += [f"{one}, {name}: sent nothing" for one in absent if one != "Student, Test"]
@@ -80,14 +83,26 @@ class Uploads:
             return lines
         past = self._offered.setdefault(f"{family(name)} {sheet.system} {id}", {"written": []})
         column = _Column(name, sheet, id, past, self._standing.questions)
+        was = self._earlier_marks(name, sheet, id)
         for row, student in rows.items():
-            if note := column.fill(row, student, results.get(student)):
+            if note := column.fill(row, student, results.get(student), was.get(student)):
                 lines.append(f"{student.name}, {name}: {note}")
         file = f"{name}-marks.{'xls' if sheet.delimiter == chr(9) else 'csv'}"
         latest = [run.assignment for run in runs if run.assignment][-1]
         data, said = column.offer(file, family(latest) == family(name))
         self._files |= {file: data} if data else {}
         return lines + [said] * bool(said)
+
+    def _earlier_marks(self, name: str, sheet: Sheet, column: str) -> dict[Person, float]:
+        found = {}
+        for run in self._standing.runs:
+            old, own = run.sheet, family(run.assignment) == family(name)
+            if old and old.saved < sheet.saved and column in old.columns():
+                for row, student in self._standing.roll.rows[run].items():
+                    mark = _amount(old.mark(row, column))
+                    if mark is not None and (own or old.system != "Moodle"):
+                        found[student] = mark
+        return found
 
     def write(self) -> None:
         self._records.withdraw_uploads()
@@ -107,23 +122,28 @@ class _Column:
         self._marks: dict[int, tuple[Person, float]] = {}
         self._unmarked = 0
 
-    def fill(self, row: int, student: Person, result: Result | None) -> str:
-        """Take a student's mark if their cell is ours to write. Return a note, or nothing."""
+    def fill(self, row: int, student: Person, result: Result | None, was: float | None) -> str:
+        """Take a student's mark if their cell is ours to write. Return a note, or nothing.
+
+        `was` is the last mark that an earlier sheet had in that cell.
+        """
         sheet, held = self._sheet, self._sheet.mark(row, self._column)
         ours = [w["mark"] for w in self._written(student) if w["sheet"] < sheet.saved]
         old = _amount(held)
         if result is None or result.share is None:
-            orphan = result is None and ours and old == ours[-1]
+            if result:
+                return "left out of the upload"
+            orphan = ours and old == ours[-1]
             return f"has no mark now; clear our {held} in {sheet.system}" if orphan else ""
         mark = round(result.share * (sheet.out_of(row, self._column) or 0), 2)
         if held.casefold() in _EXCUSED:
             return "excused in the sheet, and left so"
         if old == mark:
-            if not result.unmarked:  # it is ours, even if it was typed in
-                self._note_written(student, mark, 0)
             return ""
-        if not self._is_ours(held, ours, student):
-            return f"left alone: {sheet.system} has {held}, not our last mark. Ours is {mark:g}"
+        if not self._is_ours(held, was, ours, student):
+            return (
+                f"left alone: {sheet.system} has {held or was}, not our last mark. Ours is {mark:g}"
+            )
         self._marks[row] = student, mark
         self._unmarked += result.unmarked
         falls = old is not None and mark < old
@@ -134,9 +154,9 @@ class _Column:
         sheet, last = self._sheet, self._past.get("offer")
         marks = {row: mark for row, (_, mark) in self._marks.items()}
         offer = {"sheet": sheet.saved, "marks": list(map(list, marks.items()))}
-        if last and last["sheet"] < sheet.saved:
+        if last and max(last["sheet"], self._past["when"]) < sheet.saved:
             last["marks"] = None  # so that it is not offered again if this sheet's run is undone
-        elif last and last != offer:
+        elif last and last != offer and (marks or last["sheet"] == sheet.saved):
             return b"", (
                 f"{self._name}: a file has been offered since its sheet was saved. Download a "
                 f"fresh one, and run: make grade SHEET=FILE ASSIGNMENT={family(self._name)}"
@@ -150,13 +170,17 @@ class _Column:
         if last == offer:
             return data, f"upload/{file} has not changed since it was offered. {what}" * in_hand
         if not self._unmarked:
-            self._past["offer"] = offer
+            self._past.update(offer=offer, when=time.time() - 0.02)  # files' clocks tick slowly
         when = f"once its {self._unmarked} written answers are marked" if self._unmarked else "now"
         return data, f"Upload upload/{file} to {sheet.system} {when}. {what}"
 
-    def _is_ours(self, held: str, ours: list[float], student: Person) -> bool:
+    def _is_ours(self, held: str, was: float | None, ours: list[float], student: Person) -> bool:
         """`ours` are the marks that we wrote before this sheet was made."""
         old, system = _amount(held), self._sheet.system
+        if held.casefold() in _EMPTY and was is not None and was not in ours:
+            text = f"{student.name} had {was:g} for {self._name} in {system}, and now has nothing."
+            choices = {"it was cleared: write ours": True, "this sheet is an old one": False}
+            return bool(self._ask(f"cleared {student.name} {self._sheet.saved}", text, choices))
         if held.casefold() in _EMPTY or (ours and old == ours[-1]):
             return True
         if old is None:

@@ -8,6 +8,7 @@ import nbformat
 import pytest
 from classroom import PRODUCTS, SUMS, executed, work
 
+from course.removal import remove
 from course.settings import CourseError
 from course.sheets import Sheet
 
@@ -104,7 +105,7 @@ def test_moodle_with_no_sheet(small):
     first = {folder("Zoe\u0308 M_1"): work(), folder("Al_2"): work(60), folder("Al_3"): work(10)}
     small.grade("a", first)
     second = {folder("Zoë M_9"): work(60, PRODUCTS), folder("Al_8"): work(60, PRODUCTS)}
-    assert "QUESTION. Who is Al, in b?" in small.grade("b", second)
+    assert "QUESTION. Who is Al [moodle 2-products:8], in b?" in small.grade("b", second)
     assert small.totals() == {
         ("Zoë M", SUMS): 70, ("Zoë M", PRODUCTS): 60, ("Al (2)", SUMS): 60, ("Al (3)", SUMS): 10,
     }  # fmt: skip
@@ -340,3 +341,18 @@ def test_a_roster_as_a_spreadsheet_saves_it(tmp_path, top):
         ("Kim, Alex", {"email:a@example.edu"}),
         ("Bo Lee", {"email:b@example.edu"}),
     ]
+
+
+def test_a_group_is_marked_once_and_keeps_its_work_whenever_the_worksheet_comes(small):
+    small.grade("a.zip", {"Red_7_assignsubmission_file/w.ipynb": work()})
+    small.mark("Red", 20)
+    sheet = (
+        "Identifier,Full name,Group,Grade,Maximum Grade\n"
+        "Participant 11,Ann Ash,Red,,100\nParticipant 13,Cy Fox,Red,,100\n"
+    )
+    small.grade(None, sheet=sheet, assignment=SUMS)
+    assert small.totals() == {("Ann Ash", SUMS): 90, ("Cy Fox", SUMS): 90}
+    small.mark("Ann Ash", 25)
+    small.grade(None, sheet=sheet.replace("Fox,Red", "Fox,Blue"))
+    remove(small.records, student="Ann Ash")
+    assert small.totals() == {("Cy Fox", SUMS): 95}

@@ -40,7 +40,9 @@ def test_an_export_given_again_does_not_replace_late_work(small):
     assert "w.ipynb was handed in before; late.ipynb replaced it, and stands" in report
     assert small.totals() == {("Lee, Ann", SUMS): 70, ("Fox, Bo", SUMS): 60}
 
-    assert "QUESTION. Which of Lee, Ann's notebooks" in small.grade("c", {ANN(3): work(60)})
+    assert "QUESTION. Which of Lee, Ann's notebooks" in small.grade(
+        "c", {ANN(3): work(60), BO(2): work(60)}
+    )
     assert small.totals()["Lee, Ann", SUMS] == 70
     assert small.uploaded("1-sums-marks.csv")[2:] == ['"Fox, Bo",42,A,60.00']
     small.answer(2)
@@ -101,11 +103,13 @@ def test_two_notebooks_with_one_address_are_not_graded_until_asked(small, names)
     assert small.totals() == {("Ann Lee", SUMS): 70, ("Bo Fox", SUMS): 10}
 
 
-def test_so_is_a_late_one_with_a_friends_address(small):
+@pytest.mark.parametrize("file", ["Bo Fox", "Copy of 1-sums"])
+def test_so_is_a_late_one_with_a_friends_address(small, file):
     small.grade("a", {"Ann Lee.ipynb": work(70, identity="ann@example.edu")})
-    assert "QUESTION" in small.grade("b", {"Bo Fox.ipynb": work(10, identity="ann@example.edu")})
+    assert "QUESTION" in small.grade("b", {f"{file}.ipynb": work(10, identity="ann@example.edu")})
+    assert small.totals() == {("ann@example.edu", SUMS): 70}
     small.answer("new", 1)
-    assert small.totals() == {("ann@example.edu", SUMS): 70, ("Bo Fox", SUMS): 10}
+    assert small.totals()["ann@example.edu", SUMS] == 70 and len(small.totals()) == 2
 
 
 def test_undoing_another_classs_export_leaves_no_trace_of_its_namesake(small):
@@ -116,3 +120,21 @@ def test_undoing_another_classs_export_leaves_no_trace_of_its_namesake(small):
     assert (small.records.folder / "marks.csv").read_bytes() == before
     assert "QUESTION" not in small.grade("b", {ANN(9): work(60, PRODUCTS)}, SHEET)
     assert small.totals() == {("Ann Lee", SUMS): 70, ("Ann Lee", PRODUCTS): 60}
+
+
+def test_a_download_with_only_a_wrong_notebook_in_it(small):
+    small.grade("a", {ANN(1): work(10), BO(2): work(60)})
+    with pytest.raises(CourseError, match="the wrong notebook was sent"):
+        small.grade("b", {ANN(3): work(70)})
+
+    name = "{}_cy_attempt_2027-01-{}-20-30-10_w.ipynb".format
+    small.grade("c", {name("Two", 10): work(70, PRODUCTS)})
+    assert "not graded: w.ipynb" in small.grade("d", {name("Two", 11): work(70)})
+
+
+def test_going_back_to_an_earlier_notebook(small):
+    for folder, marks in [("a", 70), ("b", 10)]:
+        small.grade(folder, {"Ann/w.ipynb": work(marks)})
+    assert "QUESTION" in small.grade("c", {"Ann/final.ipynb": work(70)})
+    small.answer(2)
+    assert small.totals() == {("Ann", SUMS): 70}

@@ -1,13 +1,16 @@
 """An upload holds only what is ours to write, and is never out of date."""
 
+import os
 import shutil
+import time
 
 import pytest
 from classroom import PRODUCTS, SUMS, cell, work
 
 from course import notebooks
+from course.grading import grade
 from course.removal import remove
-from course.settings import CourseError
+from course.settings import CourseError, Settings
 
 BLANK = {"source": "YOUR ANSWER HERE"}  # which needs no marker
 ANN = "leeann_41_1000_w.ipynb"
@@ -90,6 +93,8 @@ def test_another_weeks_worksheet_is_refused(small):
     small.grade("a", {"Ann Lee_7_assignsubmission_file/w.ipynb": work()}, sheet)
     with pytest.raises(CourseError, match="worksheet for 1-sums, not for 2-products"):
         small.grade("b", {"Ann Lee/w.ipynb": work(70, PRODUCTS)}, sheet)
+    with pytest.raises(CourseError, match="not Moodle's worksheet for 1-sums"):
+        small.grade(None, sheet=sheet.replace("7", "8"), assignment=SUMS)
 
 
 def test_both_editions_of_an_assignment_go_into_its_column(small):
@@ -102,3 +107,26 @@ def test_both_editions_of_an_assignment_go_into_its_column(small):
     small.grade("a", {ANN: work(), "foxbo_42_1001_w.ipynb": later}, canvas())
     assert small.totals() == {("Lee, Ann", SUMS): 70, ("Fox, Bo", f"{SUMS}-v2"): 60}
     assert small.uploaded(*offered(small))[2:] == ['"Lee, Ann",41,A,70.00', '"Fox, Bo",42,A,60.00']
+
+
+def test_a_sheet_that_was_saved_before_the_offer_is_not_fresh(small):
+    small.grade("a", {ANN: work()}, canvas())
+    (early := small.folder / "early.csv").write_text(canvas(midterm=50))
+    os.utime(early, (time.time() - 0.1,) * 2)
+    small.mark("Lee, Ann", 30)
+    report = grade(None, small.records, Settings.read(small.settings_file), sheet=early)
+    assert "Download a fresh one" in report and not offered(small)
+
+
+def test_a_copy_of_an_old_sheet_does_not_undo_a_penalty(small):
+    small.grade("a", {ANN: work(answer=BLANK)}, canvas())
+    small.grade(None, sheet=canvas(35))
+    assert "QUESTION. Lee, Ann had 35" in small.grade(None, sheet=canvas()) and not offered(small)
+    assert "to Canvas now" in small.answer(1)
+
+
+def test_a_typed_mark_does_not_become_ours_by_agreeing_with_ours_for_a_while(small):
+    small.grade("a", {ANN: work(answer=BLANK)}, canvas())
+    small.grade(None, sheet=canvas(60))
+    small.grade("b", {"Ann Lee/w.ipynb": work(60, answer=BLANK)})
+    assert "left alone: Canvas has 60" in remove(small.records, run=3) and not offered(small)

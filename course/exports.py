@@ -18,8 +18,8 @@ from .zips import unpack
 _PATTERNS = {
     "Moodle": r"(?P<name>.*?)(_(?P<id>\d+))?_assignsubmission_[a-z]+(_(?P<file>.*))?",
     "Blackboard": r"(?P<owner>.+_.+)_[^_\d]+_(?P<order>\d{4}(-\d\d){5})(\.txt|_(?P<file>.*))",
-    "Brightspace": r"(?P<folder>(?P<id>\d+)-(?P<title>\d+) - (?P<name>.+?) ?- (?P<date>[^-]*\d{4}[^-]*?))"
-    r"( - (?P<file>.*))?",
+    "Brightspace": r"(?P<folder>(?P<id>\d+)-(?P<title>\d+) - (?P<name>.+?) ?- "
+    r"(?P<date>[^-]*\d{4}[^-]*?))( - (?P<file>.*))?",
     "Canvas": r"(?P<name>(?:(?!_\d+_)[^\s.])*?)_(?P<late>(LATE|late)_)?(?P<id>\d+)_"
     r"((?P<order>\d+)_(?P<file>.*)|(text|link)\.html)",
 }

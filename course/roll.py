@@ -129,11 +129,13 @@ class Roll:
     def _doubtful(self, one: HandIn, doubt: str, run: Run) -> list[Person]:
         """The answer holds for these files alone, since their key is not to be trusted."""
         files = digest([(version.name, version.work) for version in one.versions])[:8]
-        sender = Person(one.label or one.sender.name, key("file", f"{one.sender.name} {files}"))
         claimed = not one.system and not one.sender.values("folder")
+        name = one.label or (one.versions[-1].name if claimed else one.sender.name)
+        sender = Person(name, key("file", f"{one.sender.name} {files}"))
         unknown = [one.sender] * (claimed and not people.by_key(one.sender, self.students))
         text = f"In {run.source}, {doubt}. Whose is it?"
-        return self._ask(sender, text, self.students, [*unknown, sender]) or []
+        likely = sorted(self.students, key=lambda student: student.keys.isdisjoint(one.sender.keys))
+        return self._ask(sender, text, likely, [*unknown, sender]) or []
 
     def _ask(
         self, sender: Person, text: str, known: list[Person], new: list[Person]

@@ -187,7 +187,7 @@ def test_a_mended_test_is_applied_and_marks_given_by_hand_stay(course):
     source.cells.remove(cell(source, "test-cold"))
     notebooks.write(source, path)
     course.hand_in("Student/work.ipynb", course.work())
-    assert "the tests or settings changed: test-cold from 5 to 0" in marks()[-1]
+    assert "test-cold from 5 to 0, and the total went from 78.5 to 73.5" in marks()[-1]
 
 
 def test_a_function_in_a_new_cell_is_moved_to_its_place(course):

@@ -84,6 +84,7 @@ bench: $(INSTALLED)
 	$(BIN)/python -m pip install --disable-pip-version-check -r benchmarks/requirements.txt
 	$(BIN)/python -m benchmarks $${INSTANCES:+--instances="$$INSTANCES"}
 	$(BIN)/python -m benchmarks.learning
+	$(BIN)/python -m benchmarks.reliability
 
 # Run again the long experiments whose results are stored in bmlib; see docs/performance.md.
 reproduce: $(INSTALLED)

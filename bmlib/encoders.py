@@ -105,7 +105,7 @@ def cycles(
     >>> [abs(each.parameters).max().item() for each in visited]
     [0.0, 2.0, 4.0]
     """
-    check_task(net, cases, sampler)
+    cases, _ = check_task(net, cases, sampler)
     checks.instance("rule", rule, Rule, "bm.encoders.RULE")
     checks.one_of("ties", ties, ["stay", "shrink"])
     steps = ["sign"] if ties == "shrink" else ["sign", "plain"]

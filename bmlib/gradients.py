@@ -117,7 +117,7 @@ def compare(
     (array([0.997, 0.996, 0.998, 0.994]), -0.24)
     """
     checks.one_of("reference", reference, get_args(Reference))
-    settle = _settler(net, cases, method)
+    settle, cases = _settler(net, cases, method), cases._for(net)
 
     def true(case: Cases) -> Array:
         if reference == "exact":
@@ -195,7 +195,7 @@ def cross_entropy(net: Network, cases: Cases, method: MeanField | None = None) -
     >>> round(bm.gradients.cross_entropy(*bm.examples.fig1_xor()), 4)
     0.7036
     """
-    settle = _settler(net, cases, method)
+    settle, cases = _settler(net, cases, method), cases._for(net)
     p = settle.run(net, net.clamp(cases.inputs)).means
     # By eq. 3.1 an output is sigma(field), whose logarithm is safe where its own is not.
     field = (net._weights.into()(p) + net.biases)[:, net.outputs] / settle.temperature

@@ -1,8 +1,8 @@
 """How often AIS's interval covers the exact F*, and AIS on a machine too large to enumerate.
 
-It takes about eight minutes of one core. Every estimate has the default 100 chains, and T = 1.
+It takes about fifteen minutes of one core. Every estimate has the default 100 chains, and T = 1.
 A *report* is four numbers: the estimate of F*, its standard error, the effective number of
-chains, and 1 if there was a warning. A *base* is even, or has the training images' pixel means.
+chains, and 1 if those are under 20. A *base* is even, or has the training images' pixel means.
 
 steps : (3,)
     The numbers of steps that were tried where F* is known.
@@ -16,6 +16,10 @@ large_weights, large_biases : (784, 100) and (884,)
     A machine with 100 hidden units, trained with persistent chains and then rounded to float16.
 large_steps, large : (7,) and (2, 7, 4)
     Numbers of steps, and that machine's reports by base and steps.
+default, large_default : (40, 4) and (6,)
+    Reports with neither steps nor base given, which end with 1 if the library warned. Those of
+    the trained machines begin with the estimate less the exact F*. The large machine's is given
+    the training images, and has the two bounds on F* as well.
 """
 
 import warnings
@@ -39,7 +43,10 @@ def reports(net: bm.Network, steps: list[int], seed: int, start: Array | None = 
     rng = np.random.default_rng([seed, 17])
     with warnings.catch_warnings(action="ignore", category=bm.ConvergenceWarning):
         found = [bm.AIS(steps=each, rng=rng).run(net, start=start) for each in steps]
-    rows = [(f.free_energy, f.free_energy_error, f.effective_chains, ~f.converged) for f in found]
+    rows = [
+        (f.free_energy, f.free_energy_error, f.effective_chains, f.effective_chains < 20)
+        for f in found
+    ]
     return np.array(rows)
 
 
@@ -47,6 +54,14 @@ def from_both_bases(net: bm.Network, steps: list[int], seed: int) -> Array:
     """Report on a restricted machine from the even base, and from the data's."""
     means = np.r_[INK, np.full(len(net.hidden), 0.5)]
     return np.array([reports(net, steps, seed, start) for start in (None, means)])
+
+
+def by_default(net: bm.Network, seed: int, data: Array | None = None) -> Array:
+    """Let AIS choose its own bridge."""
+    with warnings.catch_warnings(action="ignore", category=bm.ConvergenceWarning):
+        f = bm.AIS(rng=np.random.default_rng([seed, 17]), data=data).run(net)
+    report = [f.free_energy, f.free_energy_error, f.effective_chains, ~f.converged]
+    return np.array(report if data is None else [*report, *f.free_energy_bounds])
 
 
 def dense(spread: float, seed: int) -> bm.Network:
@@ -90,5 +105,10 @@ def run() -> dict[str, Array]:
         "large_biases": biases,
         "large_steps": LARGE_STEPS,
         "large": from_both_bases(restricted(weights, biases), LARGE_STEPS, 0),
+        "default": [
+            by_default(net, seed) - [exact.run(net).free_energy, 0, 0, 0]
+            for seed, net in enumerate(small)
+        ],
+        "large_default": by_default(restricted(weights, biases), 0, TRAINING),
     }
     return {name: np.array(value) for name, value in found.items()}

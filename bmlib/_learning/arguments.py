@@ -45,10 +45,14 @@ def check_runnable(net: Network, method: Methods) -> Phases[Method]:
 
 def check_task(
     net: Network, cases: Cases, method: Methods, nudge: float | None = None
-) -> Phases[Method]:
-    """The same, for some cases; under a `nudge`, each output must have one best mean."""
+) -> tuple[Cases, Phases[Method]]:
+    """Return the cases as the network needs them, and the method of each phase.
+
+    Under a `nudge`, each output must have one best mean.
+    """
     methods = check_runnable(net, method)
     checks.instance("cases", cases, Cases, "bm.Cases(inputs, targets)")
+    cases = cases._for(net)
     (inputs, targets), plus = (cases.inputs.shape[1], cases.targets.shape[1]), methods.clamped
     if (inputs, targets) != (len(net.inputs), len(net.outputs)):
         raise ValueError(
@@ -57,12 +61,25 @@ def check_task(
             "one row a case"
         )
     if nudge is None:
-        return methods
+        return cases, methods
     if not plus.nudgeable:
         raise TypeError(f"a nudge needs MeanField, not {type(plus).__name__}; use that, or none")
     if checks.finite("nudge", nudge).ndim or not nudge or nudge <= -4 * plus.temperature:
         raise ValueError(f"nudge must be one number above -4T, and not 0; found {nudge!r}")
-    return methods
+    return cases, methods
+
+
+def need_some_weights(net: Network) -> None:
+    """Without noise, hidden units whose weights are all zero stay alike for ever."""
+    wiring, hidden = net._wiring, net.hidden
+    ends, sizes = np.r_[wiring.rows, wiring.columns], np.tile(np.abs(net._weights.values), 2)
+    joined = np.intersect1d(hidden, ends)
+    if len(idle := joined[np.bincount(ends, sizes, net.size)[joined] == 0]):
+        label = "" if net.labels is None else f" ({net.labels[idle[0]]})"
+        raise ValueError(
+            f"hidden unit {idle[0]}{label} has only weights of zero, which is a saddle that "
+            "the search would never leave; start from small random weights"
+        )
 
 
 def seed_of(methods: Phases[Method]) -> Seed:

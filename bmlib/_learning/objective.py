@@ -30,14 +30,19 @@ from numpy.typing import ArrayLike
 from scipy.special import xlogy
 
 from .._methods.method import Method
+from .._model import checks
 from .._model.cases import Cases
 from .._model.checks import Array
+from .._model.clamp import Clamp
+from .._model.doubts import Doubts
 from .._model.kernels.products import Weights
 from .._model.network import Network
 from .._model.problem import Start
 from .._model.results import State
-from .arguments import Methods, Phases, check_runnable
-from .phases import Starts, checked, quiet_phases, reported
+from .arguments import Methods, Phases, check_runnable, drawing_from, seed_of
+from .phases import Starts, checked, quiet_phases, reported, start_of
+
+_BATCH = 2**22  # the units, over all cases and chains, that `predict` runs at once
 
 
 @dataclass(frozen=True, eq=False, init=False)
@@ -153,7 +158,22 @@ def predict(
            [0.795]])
     """
     free = check_runnable(net, method).free
-    return checked(free, free.run(net, net.clamp(inputs), start)).means[..., net.outputs]
+    clamp = net.clamp(inputs)
+    at_once = max(1, _BATCH // (net.size * getattr(free, "chains", 1)))
+    if clamp.values.ndim < 2 or len(clamp.values) <= at_once:
+        return checked(free, free.run(net, clamp, start)).means[..., net.outputs]
+    if (seed := seed_of(Phases(free, free))) is not None:  # or each batch would draw the same noise
+        free = drawing_from(checks.generator(seed), Phases(free, free)).free
+    cases, doubts, found = len(clamp.values), Doubts(), []
+    batches = np.split(np.arange(cases), range(at_once, cases, at_once))
+    clamps = [Clamp._trusted(clamp.units, clamp.values[rows], _quiet=True) for rows in batches]
+    free._afford(net, clamps)
+    for some, rows in zip(clamps, batches, strict=True):
+        state = checked(free, free.run(net, some, start_of(start, rows, cases)))
+        doubts.add(state._DOUBT, state.converged)
+        found.append(state.means[:, net.outputs])
+    doubts.warn()
+    return np.concatenate(found)
 
 
 def log_probability_of(both: Phases[Any], methods: Phases[Method]) -> Array:
@@ -164,6 +184,11 @@ def log_probability_of(both: Phases[Any], methods: Phases[Method]) -> Array:
                 f"P- and G need free energies, and {type(method).__name__} finds none; "
                 "use Exact or MeanField, or AIS to sample them"
             )
+    if np.abs(both.free.free_energy).max() > 1e12 * max(1, both.free.temperature):
+        raise ValueError(
+            "P- is a difference of free energies, and these are so large that rounding would lose "
+            "it; to hold a unit fixed, make it an input rather than give it a huge bias"
+        )
     return np.asarray(-(both.clamped.free_energy - both.free.free_energy) / both.free.temperature)
 
 

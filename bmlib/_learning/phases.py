@@ -47,9 +47,13 @@ def two_phases(
             )
         patterns, pattern = np.unique(~gaps, axis=0, return_inverse=True)
         groups, parts = [np.flatnonzero(pattern.ravel() == k) for k in range(len(patterns))], []
-        for known, rows in zip(patterns, groups, strict=True):  # a missing target is left free
-            clamp = _held(net, inputs[rows], net.outputs[known], targets[rows][:, known], nudge)
-            parts.append(_run(methods.clamped, net, clamp, _some(origin, rows, len(targets))))
+        clamps = [  # a missing target is left free
+            _held(net, inputs[rows], net.outputs[known], targets[rows][:, known], nudge)
+            for known, rows in zip(patterns, groups, strict=True)
+        ]
+        methods.clamped._afford(net, clamps)
+        for clamp, rows in zip(clamps, groups, strict=True):
+            parts.append(_run(methods.clamped, net, clamp, start_of(origin, rows, len(targets))))
         return Joined(parts, groups)
 
     if free_first:
@@ -90,7 +94,8 @@ def phases(
 def quiet_phases(
     net: Network, cases: Cases, method: Methods, start: Starts, nudge: float | None
 ) -> Phases[State]:
-    methods = check_task(net, cases, method, nudge)
+    cases, methods = check_task(net, cases, method, nudge)
+    methods = methods._replace(free=methods.free._knowing(cases))
     if (seed := seed_of(methods)) is not None:  # or both phases would draw the same noise
         methods = drawing_from(checks.generator(seed), methods)
 
@@ -136,7 +141,7 @@ def _held(
     return Clamp._trusted(np.concatenate([net.inputs, outputs]), values, _quiet=True)
 
 
-def _some(start: Start, rows: Units, cases: int) -> Start:
+def start_of(start: Start, rows: Units, cases: int) -> Start:
     """Cut the start of all the cases down to that of some."""
     if start is None:
         return None

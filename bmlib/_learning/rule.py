@@ -41,7 +41,8 @@ class Rule:
     soften : float or "auto"
         Clamp outputs this far inside 0 and 1, under a method that `settles`. ``"auto"`` is 1/8, or
         with more than four outputs 1 / (2 outputs), lest the many that should be off
-        outweigh the one that should be on.
+        outweigh the one that should be on. It is 0 if the cases state probabilities, by a target
+        between 0 and 1 or by several targets for one input.
     noise : (float, float)
         At each step, the chance that a target of 1 is clamped at 0, and a 0 at 1.
     nudge : float, optional

@@ -42,7 +42,10 @@ class Teacher:
             rows = 1 if origin == "shared" else len(cases)
             if ended is not None and len(ended) == rows and (same or origin == "shared"):
                 self.ended[phase] = ended.copy()
-        self.soften = 0.5 / max(4, cases.targets.shape[1]) if rule.soften == "auto" else rule.soften
+        usual = 0.0 if rule.soften != "auto" or _are_chances(cases) else 0.5
+        self.soften = (
+            usual / max(4, cases.targets.shape[1]) if rule.soften == "auto" else rule.soften
+        )
         hidden = past.network.hidden
         self.later = hidden[hidden > past.network.outputs.min()]
         follows = rule.nudge is not None and rule.clamped_start != "random"
@@ -101,3 +104,8 @@ class Teacher:
             field = net._weights.into(later)(start) + net.biases[later]
             start[:, later] = expit(field / (self.methods.free.temperature or 1))
         return start
+
+
+def _are_chances(cases: Cases) -> bool:
+    """Whether the cases state probabilities: a target between 0 and 1, or two for one input."""
+    return bool((cases.targets % 1 > 0).any() or (cases._conditional() % 1 > 0).any())

@@ -12,7 +12,7 @@ from .._model.cases import Cases
 from .._model.checks import Seed
 from .._model.doubts import warn
 from .._model.network import Network
-from .arguments import Methods, check_task, drawing_from, seed_of
+from .arguments import Methods, check_task, drawing_from, need_some_weights, seed_of
 from .history import Log, Track
 from .objective import slope
 from .rule import Rule
@@ -36,7 +36,7 @@ class Trainer:
         track_g: bool = False,
         track: Track | None = None,
     ) -> None:
-        methods = check_task(past.network, cases, method, past.rule.nudge)
+        cases, methods = check_task(past.network, cases, method, past.rule.nudge)
         self.rule, self.cases = past.rule, cases
         self.pending: tuple[Any, ...] = ()
         self.rng, self.at = past._progress.resumed(cases, rng, seed_of(methods))
@@ -142,13 +142,15 @@ def train(
     >>> bm.predict(run.network, cases.inputs, bm.Exact()).round(1).ravel()
     array([0., 1.])
     """
-    methods = check_task(net.network if isinstance(net, Run) else net, cases, method)
+    _, methods = check_task(net.network if isinstance(net, Run) else net, cases, method)
     checks.count("epochs", epochs, least=0)
     if until is not None:
         checks.function("until", until)
     if rule is None and not isinstance(net, Run):
         settles = methods.clamped.settles and methods.free.settles
         rule = Rule.robust() if settles else Rule(rate=0.05, step="adam", taper=True)
+    if not isinstance(net, Run) and not any(hasattr(each, "rng") for each in methods):
+        need_some_weights(net)
     trainer = Trainer(
         Run._before(net, rule, batch_size), cases, methods, epochs, rng, track_g, track
     )

@@ -45,9 +45,9 @@ def anneal(
     sweeps : int, optional
         The length of the chosen schedule, 1,000 by default. Harder problems repay more.
     moves : {"gibbs", "metropolis"}, optional
-        Update by eq. 2.1, or flip with probability min(1, exp(-dE / T)). Both have the same
-        equilibrium, but Metropolis's rule flips more often. It is the default with a chosen
-        schedule, and eq. 2.1 with a given one.
+        Update by eq. 2.1, or at 19 visits in 20 flip with probability min(1, exp(-dE / T)). Both
+        have the same equilibrium, but Metropolis's rule flips more often. It is the default with
+        a chosen schedule, and eq. 2.1 with a given one.
 
     Returns
     -------
@@ -64,6 +64,7 @@ def anneal(
     """
     problem = Problem(net, clamp)
     problem.need_binary_units("anneal")
+    problem._need_digits("anneal", problem.drive, 0)
     checks.one_of("order", order, get_args(Order))
     moves = ("metropolis" if temperatures is None else "gibbs") if moves is None else moves
     checks.one_of("moves", moves, ["gibbs", "metropolis"])
@@ -76,7 +77,7 @@ def anneal(
     traced = len(cooling) * checks.flag("trace", trace)
     runner = Chains(problem, checks.count("chains", chains), order, start, rng, traced)
     best, lowest, kept = np.empty(runner.shape, bool), np.full(runner.shape[:2], np.inf), []
-    grain = 1e-10 * problem._weights.largest_field(problem.drive) or 1
+    grain = 1e-12 * problem._weights.largest_field(problem._tamed(cooling.max())) or 1
     steps = runner.run(cooling[:0], cooling, energies=True, metropolis=moves == "metropolis")
     for batch, energies in steps:
         level = np.rint(energies / grain)  # so that rounding does not choose between equals
@@ -86,7 +87,9 @@ def anneal(
         if trace:
             kept.append(batch)
     last, lows = problem._whole(batch[-1]), problem._whole(best)
-    ends, depths = checks.frozen(net.energy(last)), checks.frozen(net.energy(lows))
+    ends, depths = checks.frozen(net.energy(last)), net.energy(lows)
+    lows = checks.frozen(np.where((ends < depths - grain)[..., None], last, lows))
+    depths = checks.frozen(net.energy(lows))
     return Annealed(last, ends, runner.whole(kept) if trace else None, lows, depths, cooling)
 
 
@@ -103,6 +106,7 @@ def _chosen(problem: Problem, sweeps: int) -> Array:
     ((quenched, _),) = chains.run(np.zeros(7), np.zeros(1), energies=False)
     states = quenched[0].reshape(np.prod(chains.shape[:2]), chains.shape[2]).astype(float)
     fields = problem._weights.into()(states).reshape(chains.shape) + problem.drive[:, None]
+    fields *= (problem._tamed(0) == problem.drive)[:, None]  # a certain unit needs no cooling
     costs = np.abs(fields[np.abs(fields) > 1e-9 * np.abs(fields).max(initial=0)])
     if not costs.size:
         costs = np.array([problem._weights.largest_field(problem.drive) or 1.0])

@@ -7,6 +7,8 @@ beats T times a standard logistic random number, so a sweep is just
         s[i] = drive[i] + weights[i] @ s > threshold
 
 Metropolis's rule is the same with a *signed* threshold, (1 - 2 s[i]) T log u for a uniform u.
+It passes over one visit in twenty, or in a fixed order it would take every flip that costs
+nothing, and the walls between domains would march in step and never meet.
 At T = 0 both use a signed threshold just above 0, so that a zero field leaves a unit alone.
 The noise is drawn here and the loop is left to a kernel, so that the samples do not depend on
 which kernel runs.
@@ -28,7 +30,7 @@ from .kernels.noise import coins, in_range, picks, thresholds
 
 Order = Literal["index", "colour", "random", "unshared"]
 
-_BATCH = 2**16  # unit updates between returns to Python: a cache's worth, and soon interrupted
+_BATCH = 2**17  # unit updates between returns to Python: a cache's worth, and soon interrupted
 
 
 class Chains:
@@ -57,18 +59,18 @@ class Chains:
         rng = np.random.Generator(np.random.SFC64(self.seed))
         cases, chains, free = self.shape
         states = coins(rng, self.start, self.shape).reshape(cases * chains, free)
-        weights, drive, back = self.problem._weights, self.problem.drive, None
+        hottest = max(unseen.max(initial=0), seen.max())
+        weights, drive, back = self.problem._weights, self.problem._tamed(hottest), None
         if self.order == "colour":  # which is index order, once the units are renumbered
             order, wiring = weights.wiring.by_colour
             weights, back = Weights(wiring, weights.values), np.argsort(order)
             states, drive = states[:, order], drive[:, order]
         coldest = min(unseen.min(initial=np.inf), seen.min())
-        hottest = max(unseen.max(initial=0), seen.max())
         weights, drive, scale, tie = in_range(weights, drive, coldest, hottest)
         drive = np.repeat(drive, chains, axis=0) if cases > 1 else drive
         sweeps, energy = len(unseen) + len(seen), np.zeros(self.shape[:2])
         sweep = choose_sweeper(weights, drive, states, sweeps, self.order, coldest * scale)
-        at_once = max(1, _BATCH * (1 if self.order == "random" else 2) // max(1, states.size))
+        at_once = max(1, _BATCH // max(1, states.size))
         for temperatures, wanted in ((unseen, False), (seen, True)):
             for first in range(0, len(temperatures), at_once):
                 heat = temperatures[first : first + at_once] * scale

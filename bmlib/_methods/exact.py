@@ -14,8 +14,8 @@ from typing import ClassVar, cast
 import numpy as np
 
 from .._model import checks
-from .._model.checks import Array
-from .._model.clamp import ClampLike
+from .._model.checks import Bits
+from .._model.clamp import Clamp, ClampLike
 from .._model.kernels.products import Weights
 from .._model.limits import limits
 from .._model.network import Network
@@ -67,32 +67,53 @@ class Exact(Method):
         """
         problem, t = Problem(net, clamp), self.temperature
         problem.need_binary_units("Exact")
-        drive, copy_of = problem.drive, np.zeros(1, np.intp)
+        drive, copy_of = problem._tamed(t), np.zeros(1, np.intp)
+        problem._need_digits("Exact", drive, t)
+        beyond = (problem.drive - drive).clip(0).sum(axis=1)  # what the certain units add to -F*
         if len(drive) > 1:  # cases that drive the free units alike share one sum
             drive, copy_of = np.unique(drive, axis=0, return_inverse=True)
-        weights = problem._weights
-        total = _choose_sum(Weights(weights.wiring, weights.values / t), drive / t)
+        weights = Weights(problem._weights.wiring, problem._weights.values / t)
+        summed, terms = _plan(weights)
+        _need_terms(len(drive) * terms, len(drive))
+        total = (
+            Thirds(weights.dense, drive / t)
+            if summed is None
+            else Listing(weights, drive / t, summed)
+        )
         log_z, means = (each[copy_of] for each in total.first_moments())
-        found = result(problem, means.clip(0, 1), t, total.pairs(copy_of), -t * log_z, True)
+        found = result(
+            problem, means.clip(0, 1), t, total.pairs(copy_of), -t * log_z - beyond, True
+        )
         return cast(Equilibrium, found)
 
+    def _afford(self, net: Network, clamps: list[Clamp]) -> None:
+        cases = sum(len(clamp.values) for clamp in clamps)
+        free = net.size - min(len(clamp.units) for clamp in clamps)
+        if free > MOST_LISTED or cases * 2.0**free * 64 * free > limits.terms:
+            problems = (Problem(net, clamp) for clamp in clamps)
+            each = (len(np.unique(p.drive, axis=0)) * _plan(p._weights)[1] for p in problems)
+            _need_terms(sum(each), cases)
 
-def _choose_sum(weights: Weights, drive: Array) -> Listing | Thirds:
-    """Pick the quicker way to add, or refuse. Weights and drive are in units of T."""
-    summed, (cases, free) = unconnected(weights), drive.shape
-    listed = free - int(summed.sum())
-    by_thirds = 12 < free <= MOST_FREE and free - listed < 10
-    if not by_thirds and listed > MOST_LISTED:
+
+def _plan(weights: Weights) -> tuple[Bits | None, float]:
+    """Return the units to sum out, or None to add by `Thirds`, and the terms for each case."""
+    summed = unconnected(weights)
+    free, listed = len(summed), int((~summed).sum())
+    if 12 < free <= MOST_FREE and free - listed < 10:
+        return None, 2.0**free
+    if listed > MOST_LISTED:
         raise ValueError(
             f"Exact takes at most {MOST_FREE} free units, or {MOST_LISTED} once unconnected ones "
             f"are summed out; this network has {free} free, {listed} after summing. "
             "Use Gibbs or MeanField, or AIS for a free energy, or clamp more units"
         )
-    each = 2.0**free if by_thirds else 2.0**listed * 64 * free
-    if cases * each > limits.terms:
+    return summed, 2.0**listed * 64 * free
+
+
+def _need_terms(terms: float, cases: int) -> None:
+    if terms > limits.terms:
         raise ValueError(
-            f"Exact would add {cases * each:.1e} terms for {cases:,} cases of {free} free units, "
-            f"past the limit of {limits.terms:.1e}; run fewer cases, use Gibbs, MeanField or "
-            "AIS, or raise bm.limits.terms"
+            f"Exact would add {terms:.1e} terms for {cases:,} cases, past the limit of "
+            f"{limits.terms:.1e}; run fewer cases, use Gibbs, MeanField or AIS, or raise "
+            "bm.limits.terms"
         )
-    return Thirds(weights.dense, drive) if by_thirds else Listing(weights, drive, summed)

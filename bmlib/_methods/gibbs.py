@@ -11,6 +11,7 @@ from functools import partial
 from typing import get_args
 
 import numpy as np
+from scipy.special import expit
 
 from .._model import checks
 from .._model.checks import Array, Bits, Seed
@@ -18,10 +19,15 @@ from .._model.clamp import ClampLike
 from .._model.network import Network
 from .._model.problem import Problem, Start
 from .._model.samples import Samples, Tally, sampled
+from .basins import basins, has_one_basin
 from .chains import Chains, Order, schedule
 from .method import Method
 
 _KEPT = 2**20  # a run with more bits than this is replayed when pair moments are wanted
+_DEEP, _FAR = (
+    6,
+    0.6,
+)  # a basin matters within so many T of the lowest, and differs by this in a mean
 
 
 @dataclass(frozen=True)
@@ -44,9 +50,7 @@ class Gibbs(Method):
     order : {"index", "colour", "random", "unshared"}
         Visit the free units in turn; or colour by colour, where no two neighbours have one
         colour, which on a lattice is the checkerboard and is the quickest without numba; or
-        pick one at random for each update. Under ``"random"`` the chains share their picks,
-        so they are not independent and `standard_error` can be too small. Under
-        ``"unshared"`` each picks for itself.
+        let each chain pick one at random for each update. ``"unshared"`` is ``"random"``.
     trace : bool
         Keep every measured state. Without it, memory does not grow with `sweeps`.
 
@@ -82,7 +86,8 @@ class Gibbs(Method):
 
         `start` is an earlier result, or an array of shape (n,), ([cases,] n) or
         ([cases,] chains, n) that gives each unit's chance of starting on. By default
-        that is 0.5. If the chains plainly disagree, there is a `ConvergenceWarning`.
+        that is 0.5. If the chains plainly disagree, or have missed a basin, there is a
+        `ConvergenceWarning`.
 
         Returns
         -------
@@ -104,7 +109,29 @@ class Gibbs(Method):
         batches = kept.copy if keep else partial(self._replay, chains)
         above_last = None if total is None else total / self.sweeps - energies[-1]
         trace = chains.whole(kept) if self.trace else None
-        return sampled(problem, self.temperature, tally, batches, trace, above_last)
+        found_all = partial(self._found_every_basin, chains, tally)
+        return sampled(problem, self.temperature, tally, batches, trace, above_last, found_all)
+
+    def _found_every_basin(self, chains: Chains, tally: Tally) -> Bits:
+        """Chains that are all stuck in one basin agree. So start scouts in any other that is deep.
+
+        If the chains have mixed, the scouts too will leave their basins, and come to agree.
+        """
+        problem, t, means = chains.problem, self.temperature, tally.means()[:, None]
+        if has_one_basin(problem, t):
+            return np.ones(len(means), bool)
+        rng = np.random.default_rng([chains.seed, 1])
+        fields, f = basins(problem, t, slice(None), 7, rng, 1.0 * tally.last[:, :1])
+        deep = (f < f[:, :1] + _DEEP) & (np.abs(expit(fields) - means).max(axis=2) > _FAR)
+        if (far := deep.any(axis=0)).any():
+            scouts = Chains(
+                problem, far.sum(), self.order, problem._whole(expit(fields[:, far])), rng
+            )
+            counts = Tally(self.sweeps, scouts.shape)
+            for batch, _ in scouts.run(np.empty(0), self._temperatures()[1], energies=False):
+                counts.add(batch)
+            deep[:, far] &= np.abs(counts.counts[1] / counts.lengths[1] - means).max(axis=2) > _FAR
+        return np.asarray(~deep.any(axis=1))
 
     def _temperatures(self) -> tuple[Array, Array]:
         """The temperature of each sweep of the burn-in, and of each that is measured."""

@@ -4,7 +4,8 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import ClassVar
 
-from .._model.clamp import ClampLike
+from .._model.cases import Cases
+from .._model.clamp import Clamp, ClampLike
 from .._model.network import Network
 from .._model.problem import Start
 from .._model.results import State
@@ -58,3 +59,10 @@ class Method(ABC):
             Its ``means`` have shape (n,), or (cases, n) if the clamp has several cases. Make it by
             `State.from_means`, `State.from_pairs`, `State.from_listing` or `Samples.from_trace`.
         """
+
+    def _afford(self, net: Network, clamps: list[Clamp]) -> None:  # noqa: B027
+        """Refuse, before any of them, some runs that together would be past `limits`."""
+
+    def _knowing(self, cases: Cases) -> "Method":
+        """Return the method for the free phase of `cases`, which may learn from them."""
+        return self

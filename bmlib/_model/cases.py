@@ -4,13 +4,17 @@ import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NoReturn
+from typing import TYPE_CHECKING, Any, ClassVar, NoReturn
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from . import checks
 from .checks import Array, Bits, ReadOnly, Units, frozen
+from .names import Names, columns_for, names_of
+
+if TYPE_CHECKING:
+    from .network import Network
 
 
 @dataclass(frozen=True, eq=False, init=False, repr=False)
@@ -28,8 +32,13 @@ class Cases(ReadOnly):
     probabilities : array_like, shape (cases,), optional
         P+(I, O), which must sum to 1. By default the cases are equally likely.
     observed : array_like of bool, shaped like `targets`, optional
-        Which targets are known; a masked array of targets says the same. A target that is not
-        is left free in that case's clamped phase, and stands in ``cases.targets`` as NaN.
+        Which targets are known; a masked array of targets, or a nullable column of pandas, says
+        the same. A target that is not is left free in that case's clamped phase, and stands in
+        ``cases.targets`` as NaN.
+
+    Notes
+    -----
+    If a table is a DataFrame and the network has labels, its columns are matched to them by name.
 
     Examples
     --------
@@ -41,6 +50,7 @@ class Cases(ReadOnly):
     inputs: Array
     targets: Array
     probabilities: Array
+    _names: ClassVar[tuple[Names, Names]] = (None, None)  # of the inputs' and targets' columns
 
     def __init__(
         self,
@@ -70,6 +80,7 @@ class Cases(ReadOnly):
         if abs(p.sum() - 1) > 1e-6:
             raise ValueError(f"probabilities sum to {p.sum():g}, not 1; divide them by their sum")
         vars(self).update(inputs=frozen(x), targets=frozen(y), probabilities=frozen(p / p.sum()))
+        vars(self)["_names"] = _names(inputs), _names(targets) or _names(observed)
 
     @cached_property
     def observed(self) -> Bits:
@@ -94,13 +105,24 @@ class Cases(ReadOnly):
         chosen = np.atleast_1d(np.arange(len(self))[rows])
         p = self.probabilities[chosen]
         x, y, known = self.inputs[chosen], self.targets[chosen], self.observed[chosen]
-        return Cases(x, y, p / p.sum() if p.any() else None, observed=known)
+        some = Cases(x, y, p / p.sum() if p.any() else None, observed=known)
+        vars(some)["_names"] = self._names
+        return some
 
     def __array__(self, dtype: object = None, copy: object = None) -> NoReturn:
         raise TypeError("Cases is not an array; pass cases.inputs or cases.targets")
 
     def __repr__(self) -> str:
         return f"Cases(inputs {self.inputs.shape}, targets {self.targets.shape})"
+
+    def _for(self, net: "Network") -> "Cases":
+        """Return the cases with their columns in the order of the network's labels."""
+        if net.labels is None or not any(self._names):
+            return self
+        x = columns_for("inputs", self._names[0], net._labels(net.inputs))
+        y = columns_for("targets", self._names[1], net._labels(net.outputs))
+        known = self.observed[:, y]
+        return Cases(self.inputs[:, x], self.targets[:, y], self.probabilities, observed=known)
 
     def _conditional(self) -> Array:
         """P+(O|I) for each case, among the cases with the same input and the same gaps."""
@@ -119,8 +141,13 @@ def _with_gaps(targets: ArrayLike, observed: ArrayLike | None) -> Array:
     masked: Any = np.ma.asarray(targets) if checks.has_mask(targets) else None
     y = checks.floats("targets", targets if masked is None else masked.data, copy=False)
     known = np.ones(y.shape, bool) if masked is None else ~np.ma.getmaskarray(masked)
+    if hasattr(targets, "isna"):  # a nullable column says what is missing, as a mask does
+        table: Any = targets
+        kinds = table.dtypes if hasattr(table, "columns") else [table.dtype]
+        known &= ~(np.isnan(y) & np.array([hasattr(kind, "na_value") for kind in kinds]))
     if observed is not None:
         given = checks.finite("observed", observed)
+        given = given[..., columns_for("observed", _names(observed), _names(targets))]
         if given.shape != y.shape or ((given != 0) & (given != 1)).any():
             raise ValueError(f"observed must be booleans of the targets' shape, {y.shape}")
         known &= given == 1
@@ -131,6 +158,10 @@ def _with_gaps(targets: ArrayLike, observed: ArrayLike | None) -> Array:
         )
     checks.activities("targets", y[known], copy=False)
     return np.where(known, y, np.nan)
+
+
+def _names(table: Any) -> Names:
+    return names_of(table) if hasattr(table, "columns") else None
 
 
 def _table(name: str, table: Array) -> Array:

@@ -7,6 +7,9 @@ from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+from scipy.sparse import issparse
+
+from .limits import need_memory
 
 Array = NDArray[np.float64]
 Bits = NDArray[np.bool_]
@@ -43,6 +46,13 @@ def floats(name: str, value: ArrayLike, copy: bool) -> Array:
     """Return `value`, which must hold real numbers, as floats."""
     if has_mask(value) and np.ma.is_masked(np.ma.asarray(value)):
         raise ValueError(f"{name} has masked entries; only the targets of Cases may be missing")
+    given: Any = value
+    if issparse(value):
+        need_memory(f"{name}, made dense,", 8 * np.prod(given.shape, dtype=float), "use fewer rows")
+        value = given.toarray()
+    elif hasattr(value, "isna"):  # pandas has a missing value of its own, which is no float
+        gaps = np.asarray(given.isna())
+        value = np.where(gaps, np.nan, np.asarray(given, object)) if gaps.any() else value
     try:
         raw = np.asarray(value)
     except TypeError as error:

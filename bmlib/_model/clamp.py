@@ -12,7 +12,6 @@ from numpy.typing import ArrayLike
 
 from . import checks
 from .checks import Array, ReadOnly, Units, frozen
-from .doubts import warn
 
 if TYPE_CHECKING:
     from .network import Network
@@ -84,10 +83,10 @@ def by_label(net: "Network", values: Mapping[Any, ArrayLike]) -> Clamp:
 
 
 def on_roles(net: "Network", inputs: ArrayLike | None, outputs: ArrayLike | None) -> Clamp:
-    x = _checked_values("inputs", [] if inputs is None else inputs, net.inputs)
+    x = _checked_values("inputs", [] if inputs is None else inputs, net.inputs, net)
     if outputs is None:
         return Clamp._trusted(net.inputs, x)
-    y = _checked_values("outputs", outputs, net.outputs)
+    y = _checked_values("outputs", outputs, net.outputs, net)
     if x.ndim == y.ndim == 2 and len(x) != len(y):
         raise ValueError(f"inputs has {len(x)} rows and outputs {len(y)}; give one a case")
     values = np.empty((*(x.shape[:-1] or y.shape[:-1]), x.shape[-1] + y.shape[-1]))
@@ -99,9 +98,10 @@ def _unit(net: "Network", key: Hashable) -> Any:
     if not isinstance(key, Integral):
         return _labelled(net, key)
     if net._unit_of.get(key, key) != key:
-        warn(
-            f"the clamp's key {key} is taken for a unit's number, but it is also the label of unit "
-            f"{net._unit_of[key]}; pass net.clamp_labels({{...}}) or bm.Clamp(numbers, values)"
+        raise ValueError(
+            f"the clamp's key {key} could be the number of unit {key} or the label of unit "
+            f"{net._unit_of[key]}; pass bm.Clamp(numbers, values) for the first, or "
+            "net.clamp_labels({...}) for the second"
         )
     return key
 
@@ -130,8 +130,8 @@ def _on_units(units: Units, clamp: Mapping[Any, ArrayLike]) -> Clamp:
     return Clamp(units, np.array(columns).T)
 
 
-def _checked_values(role: str, values: ArrayLike, units: Units) -> Array:
-    array = np.atleast_1d(checks.activities(role, values))
+def _checked_values(role: str, values: ArrayLike, units: Units, net: "Network") -> Array:
+    array = np.atleast_1d(net._by_name(role, values, units))
     if array.ndim == 1 and len(units) == 1 and len(array) > 1:
         array = array[:, None]
     if array.ndim > 2 or array.shape[-1] != len(units):

@@ -20,6 +20,7 @@ from .clamp import Clamp, by_label, on_roles
 from .connections import connections, listed
 from .kernels.products import Weights
 from .limits import need_memory
+from .names import columns_for, row_names
 from .wiring import Wiring
 
 
@@ -302,7 +303,7 @@ class Network(ReadOnly):
             One energy for each state, or a single number for a single state.
         """
         self._need_energy("energy")
-        s = checks.activities("states", states)
+        s = self._by_name("states", states)
         if s.shape[-1:] != (self.size,):
             raise ValueError(f"states must have shape (..., {self.size}); found {s.shape}")
         energy: Array = 0.0 - self._weights.quadratic(s) - s @ self.biases
@@ -370,6 +371,19 @@ class Network(ReadOnly):
     @cached_property
     def _unit_of(self) -> dict[Hashable, int]:
         return {label: unit for unit, label in enumerate(self.labels or ())}
+
+    def _labels(self, units: Units | None = None) -> Sequence[Hashable] | None:
+        if self.labels is None or units is None:
+            return self.labels
+        return [self.labels[unit] for unit in units]
+
+    def _by_name(self, what: str, table: ArrayLike, units: Units | None = None) -> Array:
+        """Return activities with a column for each of `units`, by name if they have names."""
+        array = checks.activities(what, table)
+        if not hasattr(table, "iloc"):
+            return array
+        names = row_names(table, self.size if units is None else len(units))
+        return array[..., columns_for(what, names, self._labels(units))]
 
     def _at(self, parameters: Array) -> Self:
         """`with_parameters`, for an array of our own."""

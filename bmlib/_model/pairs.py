@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from scipy.sparse import issparse
 
-from .checks import Array, Matrix, Units
+from .checks import Array, Bits, Matrix, Units
 from .connections import entries
 from .kernels.products import Weights, weighted_products
 from .wiring import Wiring
@@ -66,10 +66,14 @@ class Mixture:
 
 @dataclass(frozen=True)
 class Tables:
-    """There is a table of <s_i s_j>, dense or sparse, for each number in `copy_of`."""
+    """There is a table of <s_i s_j>, dense or sparse, for each number in `copy_of`.
+
+    Where `unknown` is true, an entry may serve learning, but is no estimate of that pair.
+    """
 
     table: Callable[[int], Matrix]
     copy_of: Units
+    unknown: Bits | bool = False
 
     def summed(self, wiring: Wiring, means: Array, shares: Array) -> Array:
         pooled = np.bincount(self.copy_of, shares)
@@ -83,7 +87,7 @@ class Tables:
         each: list[Matrix] = [self.table(k) for k in range(self.copy_of.max() + 1)]
         if any(issparse(table) for table in each):
             raise ValueError("this result knows only the connected pairs; use coactivity")
-        return np.array(each)[self.copy_of]
+        return np.where(self.unknown, np.nan, np.array(each)[self.copy_of])
 
     def _on(self, wiring: Wiring, k: int) -> Array:
         return entries(self.table(k), wiring.rows, wiring.columns)

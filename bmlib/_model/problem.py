@@ -139,7 +139,8 @@ class Problem:
                 start = np.broadcast_to(start, (cases, *start.shape))
             array = start
         else:
-            array = checks.activities("start", start, copy=False)
+            named = self.net._by_name("start", start) if hasattr(start, "iloc") else start
+            array = checks.activities("start", named, copy=False)
         if array.ndim == 3 and not chains:
             array = array.mean(axis=1)
         shapes = [(n,), (*lead, n)] + ([(*lead, chains, n)] if chains else [])
@@ -152,6 +153,30 @@ class Problem:
         part = self._only_free(array)
         part = part[:, None] if chains and lead and part.ndim == 2 else part
         return part if part.shape == shape else np.broadcast_to(part, shape)
+
+    def _tamed(self, t: float) -> Array:
+        """Return the drive, with any that makes its unit certain at T cut down to a size that does.
+
+        A bias of 1e16, given as hard evidence, would leave no digits for the rest of an energy.
+        """
+        if np.abs(self.drive).max(initial=0) <= 1e6 * t:
+            return self.drive
+        most = 1000 * (self._weights.largest_field(np.zeros(1)) + t) or np.inf
+        return self.drive.clip(-most, most)
+
+    def _need_digits(self, what: str, drive: Array, t: float) -> None:
+        """Refuse if rounding in the largest terms of an energy would swamp the smallest."""
+        weights = np.abs(self._weights.values)
+        largest = max(weights.max(initial=0), np.abs(drive).max(initial=0))
+        if largest > 1e12 * t:
+            sizes = np.r_[weights, np.abs(drive).ravel()]
+            # Terms that are too small to matter beside the rest are no loss.
+            least = np.quantile(sizes[sizes > 1e-3 * t], 0.25, method="lower")
+            if largest > 1e12 * least:
+                raise ValueError(
+                    f"{what} cannot add terms of {largest:.0e} and {least:.0e} in one energy, as "
+                    "rounding would lose the smaller; to hold a unit fixed, clamp it"
+                )
 
     def _only_free(self, whole: Array) -> Array:
         """Cut (..., n) down to (..., free)."""

@@ -72,9 +72,9 @@ class Samples(State):
     Attributes
     ----------
     converged : bool
-        False if the chains plainly disagree: some unit's `r_hat` is above 1.2. One chain, a
-        run of under 50 sweeps and a run at T = 0 are not judged. Chains that are all stuck in
-        the same valley agree, so true is no proof.
+        False if the chains plainly disagree, with some unit's `r_hat` above 1.2, or if `Gibbs`
+        has missed a deep basin that settling can find. A run of under 50 sweeps, or at T = 0, is
+        not judged.
     trace : ndarray, shape (sweeps, chains, n), or None
         The state after every measured sweep, if the method had ``trace=True``.
     """
@@ -84,8 +84,8 @@ class Samples(State):
     _above_last: Array | None = field(repr=False)  # each chain's mean energy, less its last
 
     _DOUBT: ClassVar[str] = (
-        "the chains disagree in {failed} of {total} runs (r_hat is above 1.2), so the means may be "
-        "far off; run longer, or let burn_in cool them slowly from a higher temperature"
+        "the chains disagree in {failed} of {total} runs (r_hat is above 1.2, or they have missed "
+        "a basin), so the means may be far off; run longer, or use Tempering"
     )
 
     @staticmethod
@@ -118,7 +118,7 @@ class Samples(State):
         tally.add(batch)
         heat = checks.number("temperature", temperature, zero=True)
         judge = checks.flag("judge", judge)
-        return sampled(problem, heat, tally, [batch].copy, problem._whole(x), None, judge)
+        return sampled(problem, heat, tally, [batch].copy, problem._whole(x), None, judge=judge)
 
     @cached_property
     def states(self) -> Array:
@@ -163,13 +163,16 @@ def sampled(
     batches: Batches,
     trace: Array | None,
     above_last: Array | None,
+    found_all: Callable[[], Bits] | None = None,
     judge: bool = True,
 ) -> Samples:
     """Make the result of a run that `tally` has counted, and warn if its chains disagree."""
     cases = len(problem.drive)
     agree = np.ones(cases, bool)
-    if judge and temperature and tally.chains > 1 and tally.sweeps >= _JUDGED:
+    if judge and temperature and tally.sweeps >= _JUDGED:
         agree[:] = (tally.r_hat() <= _DISAGREE).all(axis=1)
+        if found_all and agree.any():
+            agree &= found_all()
     pairs = Mixture(partial(_parts, batches, tally.sweeps * tally.chains), np.arange(cases))
     common = problem._whole(tally.means()), temperature, problem, pairs, problem._unbatch(agree)
     return Samples(*common, trace, tally, above_last)._reported()

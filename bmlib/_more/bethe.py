@@ -73,8 +73,8 @@ class Bethe(Method):
         -------
         Equilibrium
             Its ``means`` have shape (n,), or (cases, n) if the clamp has several cases. In its
-            ``pair_moments``, two units with no connection count as independent. With more than 64
-            free units it knows only the connected pairs, which ``coactivity`` gives.
+            ``pair_moments``, two free units that are joined only by way of others have NaN. With
+            more than 64 free units there is no such table; use ``coactivity``.
         """
         problem, t = Problem(net, clamp), self.temperature
         links = Links(problem, t, "Bethe", largest=1e290)

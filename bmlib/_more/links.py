@@ -6,7 +6,9 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_array
 
-from .. import Problem, State
+from .. import Equilibrium, Problem, State
+from .._model.pairs import Tables
+from .._model.results import result
 from .refusals import need_memory
 
 _TABULATED = 64  # up to so many free units, a result has a dense table of pairs
@@ -48,17 +50,25 @@ class Links:
             if len(units):
                 yield units, entries, firsts
 
-    def state(self, means: Any, pairs: Any, free_energy: Any, converged: Any) -> State:
+    def state(
+        self, means: Any, pairs: Any, free_energy: Any, converged: Any, doubt: str = ""
+    ) -> State:
         """Make a result of the units' means, the entries' co-activities, and F*."""
+        from scipy.sparse.csgraph import connected_components
+
         problem, means, pairs = self.problem, means.T, pairs.T
         if not self.matrix.nnz:
             return State.from_means(problem, means, self.t, free_energy=free_energy)
         if len(problem.free) <= _TABULATED:
             tables: Any = means[:, :, None] * means[:, None]
             tables[:, self.i, self.j] = pairs
+            joined = self.matrix.toarray() != 0
+            _, part = connected_components(joined, directed=False)
+            unknown = (part[:, None] == part) & ~joined  # by way of others, so not independent
         else:
+            unknown = False
             where = self.j, self.matrix.indptr
             tables = [csr_array((row, *where), self.matrix.shape) for row in pairs]
-        return State.from_pairs(
-            problem, means, tables, self.t, free_energy=free_energy, converged=converged
-        )
+        known = Tables(tables.__getitem__, np.arange(len(means)), unknown)
+        found = result(problem, means, self.t, known, free_energy, True)
+        return Equilibrium.extending(found, converged=converged, doubt=doubt)

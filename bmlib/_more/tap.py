@@ -23,14 +23,19 @@ from .. import Method, Network, Problem, State
 from .links import Links
 from .refusals import need_counts, need_positive
 
+_DOUBT = (
+    "TAP did not converge in {failed} of {total} runs, or gave some state of a pair a probability "
+    "below 0; if the weights are not small beside 4T, use Bethe or Tempering"
+)
+
 
 @dataclass(frozen=True)
 class TAP(Method):
     """Settle to a stationary point of the free energy of Thouless, Anderson and Palmer.
 
     It improves on `MeanField` while the weights between free units are small beside 4T. With
-    larger ones it can converge to nonsense: its free energy is no bound, it has false minima
-    with means near 0.5, and its co-activities can lie outside 0 to 1.
+    larger ones its free energy is no bound, and has false minima with means near 0.5. It does not
+    claim to have converged if it ends at co-activities that no distribution could have.
 
     Parameters
     ----------
@@ -73,8 +78,8 @@ class TAP(Method):
         -------
         Equilibrium
             Its ``means`` have shape (n,), or (cases, n) if the clamp has several cases. In its
-            ``pair_moments``, two units with no connection count as independent. With more than 64
-            free units it knows only the connected pairs, which ``coactivity`` gives.
+            ``pair_moments``, two free units that are joined only by way of others have NaN. With
+            more than 64 free units there is no such table; use ``coactivity``.
         """
         problem, t = Problem(net, clamp), self.temperature
         links = Links(problem, t, "TAP", largest=1e140)
@@ -97,7 +102,9 @@ class TAP(Method):
         products, covariances = p[i] * p[j], w * v[i] * v[j]
         of_pairs = (w * (products + covariances / 2)).sum(axis=0) / 2  # each is listed twice
         f = -t * (of_pairs + (drive * p + entr(p) + entr(expit(-x))).sum(axis=0))
-        return links.state(p, products + covariances, f, converged)
+        both = products + covariances
+        least = np.minimum.reduce([both, p[i] - both, p[j] - both, 1 - p[i] - p[j] + both])
+        return links.state(p, both, f, converged & (least > -0.02).all(axis=0), _DOUBT)
 
 
 def _reacted(field: Any, echo: Any) -> Any:

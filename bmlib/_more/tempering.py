@@ -10,6 +10,9 @@ which keeps every rung at its own Boltzmann law, eq. 2.3. Only the coldest rung 
 
 Even and odd pairs of rungs take turns, and the burn-in moves the rungs until every pair refuses
 about the same share of its swaps (Syed and others, 2022).
+
+A basin can be deep at T and yet so narrow that no replica falls into it on its way down. So after
+every fourth sweep each replica is also offered a `jump` to one of the basins that settling finds.
 """
 
 from dataclasses import KW_ONLY, dataclass
@@ -19,16 +22,19 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit
 
-from .. import Method, Network, Problem, Samples
+from .. import Method, Network, Problem, Samples, limits
+from .._methods.basins import basins, jump
 from .refusals import need_counts, need_memory, need_positive, need_seed
 
 Array = NDArray[np.float64]
 
 _REFUSED = 0.4  # the share of its swaps that a pair of rungs should refuse, at most
 _ROUNDS = 5  # the ladder is remade after each of so many parts of the burn-in but the last
-_JUDGED, _DISAGREE = 50, 1.2  # as for any `Samples`
+_JUDGED, _DISAGREE = 50, 1.1  # the fewest sweeps that are judged, and the R-hat that fails them
+_LENGTHS, _CLOSE = (1000, 3000, 9000, 27_000), 0.02  # tried in turn, for this standard error
+_BUDGET = 1e9  # updates of a unit, past which no longer run is begun
 _DOUBT = (
-    "Tempering has not mixed in {failed} of {total} runs (r_hat is above 1.2, or there are fewer "
+    "Tempering has not mixed in {failed} of {total} runs (r_hat is above 1.1, or there are fewer "
     "arrivals than chains), so the means may be far off; raise sweeps and burn_in"
 )
 
@@ -47,9 +53,8 @@ class Tempered(Samples):
         How often, in the measured sweeps of all the chains, a replica reached the coldest rung
         having been on the hottest since it was last there.
     converged : bool
-        False if some unit's `r_hat` is above 1.2, or there are fewer `arrivals` than chains. A run
-        of under 50 sweeps is not judged. A valley that is too narrow for any replica to find
-        leaves no sign, so true is no proof.
+        False if some unit's `r_hat` is above 1.1, or there are fewer `arrivals` than chains. A run
+        of under 50 sweeps is not judged.
     """
 
     ladder: Array
@@ -68,8 +73,10 @@ class Tempering(Method):
     ----------
     temperature : float
         T, above zero: that of the coldest rung.
-    sweeps : int
-        How many sweeps are measured. Each is followed by a round of swaps.
+    sweeps : int, optional
+        How many sweeps are measured. Each is followed by a round of swaps. By default it measures
+        1,000, and while a standard error is above 0.02 or the run has not converged, takes them
+        for burn-in and measures three times as many: up to 27,000, or about a minute's worth.
     chains : int
         How many independent ladders run for each case.
     burn_in : int
@@ -86,47 +93,55 @@ class Tempering(Method):
     """
 
     _: KW_ONLY
-    sweeps: int = 1000
+    sweeps: int | None = None
     chains: int = 16
     burn_in: int = 200
     rng: int | np.random.Generator | None = None
 
     def __post_init__(self) -> None:
         need_positive(temperature=self.temperature)
-        need_counts(1, sweeps=self.sweeps, chains=self.chains)
+        need_counts(1, sweeps=1 if self.sweeps is None else self.sweeps, chains=self.chains)
         need_counts(0, burn_in=self.burn_in)
         need_seed(self.rng)
 
     def run(self, net: Network, clamp: Any = None, start: Any = None) -> Tempered:
         """Sample `net` under `clamp`; that and `start` are as in `Gibbs.run`.
 
-        Every replica of a chain sets out from that chain's `start`. If the replicas do not travel,
-        or the chains plainly disagree, there is a `ConvergenceWarning`.
+        Every replica of a chain sets out from that chain's `start`. By default these are far apart,
+        from all off to all on. If the replicas do not travel, or the chains disagree, there is a
+        `ConvergenceWarning`.
 
         Returns
         -------
         Tempered
             Its ``means`` have shape (n,), or (cases, n) if the clamp has several cases.
         """
-        problem, sweeps, chains = Problem(net, clamp), int(self.sweeps), int(self.chains)
+        problem, chains = Problem(net, clamp), int(self.chains)
         problem.need_binary_units("Tempering")
         cases, free = problem.drive.shape
-        _need_memory(f"a trace of {sweeps:,} sweeps", 25 * cases * sweeps * chains * net.size)
-        rng = np.random.default_rng(self.rng)
-        ladder = _Ladder(problem, self.temperature, problem.start(start, chains), rng)
-        for part, length in enumerate(np.diff(np.arange(_ROUNDS + 1) * self.burn_in // _ROUNDS)):
-            swaps, _ = ladder.climb(length)
-            if length and part < _ROUNDS - 1:
-                ladder.remake(1 - swaps.min(axis=0))
-        trace = np.empty((cases, sweeps, chains, free), bool)
-        swaps, arrivals = ladder.climb(sweeps, trace)
+        lengths = _LENGTHS if self.sweeps is None else (int(self.sweeps),)
+        each = 25 * cases * chains * net.size  # bytes, for a sweep of the trace
+        _need_memory(f"a trace of {lengths[0]:,} sweeps", each * lengths[0])
+        rng, chances = np.random.default_rng(self.rng), problem.start(start, chains)
+        if start is None and chains > 1:
+            chances[...] = np.linspace(0, 1, chains)[:, None]
+        ladder = _Ladder(problem, self.temperature, chances, rng)
+        burn_in = self.burn_in
+        for sweeps in lengths:
+            ladder.tune(burn_in)
+            trace = np.empty((cases, sweeps, chains, free), bool)
+            swaps, arrivals = ladder.climb(sweeps, trace)
+            state = Samples.from_trace(problem, trace, self.temperature, judge=False)
+            mixed = ~(state.r_hat > _DISAGREE).any(axis=-1) & (arrivals >= chains)
+            done = mixed.all() and not (state.standard_error > _CLOSE).any()
+            if done or 3 * sweeps * ladder.s.size > _BUDGET or 3 * sweeps * each > limits.memory:
+                break
+            burn_in = sweeps
 
-        state = Samples.from_trace(problem, trace, self.temperature, judge=False)
-        disagree = (chains > 1) & (state.r_hat > _DISAGREE).any(axis=-1)
         temperatures = np.r_[self.temperature / ladder.q[:-1], np.inf]
         return Tempered.extending(
             state,
-            converged=(sweeps < _JUDGED) | ~disagree & (arrivals >= chains),
+            converged=(sweeps < _JUDGED) | mixed,
             doubt=_DOUBT,
             ladder=np.tile(temperatures, (cases, 1)),
             swaps=swaps,
@@ -138,19 +153,38 @@ class _Ladder:
     """Replicas `s`, shape (rungs, cases, chains, free), at T / q, where q falls from 1 to 0."""
 
     def __init__(self, problem: Problem, t: float, start: Array, rng: np.random.Generator) -> None:
-        weights, self.drive, self.rng = problem.sparse_weights / t, problem.drive[:, None] / t, rng
+        weights, self.drive, self.rng = (
+            problem.sparse_weights / t,
+            problem._tamed(t)[:, None] / t,
+            rng,
+        )
+        problem._need_digits("Tempering", t * self.drive, t)
+        self.weights, self.basins = (
+            problem._weights,
+            basins(problem, t, slice(None), 64, rng).fields,
+        )
+        self.t = t
         self.colours = problem.colours
         self.rows = [weights[units] for units in self.colours]
         self.rows = [r.toarray() if 8 * r.nnz > r.shape[0] * r.shape[1] else r for r in self.rows]
         largest = (abs(weights).sum(axis=1) + np.abs(self.drive)).max(initial=1)
         self.q = np.r_[np.geomspace(1, 1 / largest, 1 + min(30, int(np.log2(largest)))), 0]
         _need_memory(f"{len(self.q)} rungs", 48 * len(self.q) * start.size)
-        self.s = 1.0 * (rng.random((len(self.q), *start.shape)) < start)
-        flat = self.s.reshape(int(np.prod(self.s.shape[:3])), -1)
-        pairs = (weights @ flat.T).T.reshape(self.s.shape) / 2
-        self.energy = -np.vecdot(self.s, self.drive + pairs)  # in units of T
+        self.s = (rng.random((len(self.q), *start.shape)) < start).astype(float)
+        self.energy = self._energy(self.s)
         self.fresh = np.zeros(self.energy.shape, bool)  # more lately on the top than the bottom
         self.turn = 0
+
+    def _energy(self, s: Array) -> Array:
+        """In units of T."""
+        return np.asarray(-np.vecdot(s, self.drive) - self.weights.quadratic(s) / self.t)
+
+    def tune(self, sweeps: int) -> None:
+        """Burn in, and move the rungs."""
+        for part, length in enumerate(np.diff(np.arange(_ROUNDS + 1) * sweeps // _ROUNDS)):
+            swaps, _ = self.climb(length)
+            if length and part < _ROUNDS - 1:
+                self.remake(1 - swaps.min(axis=0))
 
     def climb(self, sweeps: int, trace: Any = None) -> tuple[Array, NDArray[np.intp]]:
         """Sweep and swap. Return each case's chances of a swap, and its arrivals."""
@@ -163,6 +197,9 @@ class _Ladder:
                 on = self.rng.random(x.shape) < expit(q[..., None] * x)  # eq. 2.1
                 energy -= np.vecdot(on - s[..., units], x)
                 s[..., units] = on
+            if sweep % 4 == 0 and self.basins.shape[1] > 1:
+                jump(s, q[..., None] * self.basins, lambda x: -q * self._energy(x), self.rng)
+                energy[...] = self._energy(s)
             chance = np.exp(np.minimum(0, (q[:-1] - q[1:]) * (energy[:-1] - energy[1:])))
             chances += chance
             self.turn = 1 - self.turn

@@ -55,7 +55,7 @@ def as_two_free(net: Network, clamp: ClampLike) -> list[int | None]:
 
 
 def as_cases(net: Network, cases: Cases) -> list[dict[str, Any]]:
-    check_task(net, cases, Exact())
+    cases, _ = check_task(net, cases, Exact())
     columns = binary("inputs", cases.inputs), binary("targets", cases.targets), cases.probabilities
     return [
         {"input": given.tolist(), "target": target.tolist(), "probability": float(chance)}

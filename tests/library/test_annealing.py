@@ -58,10 +58,17 @@ def test_a_schedule_is_found_even_with_little_to_go_on(sweeps, clamp, w):
     assert found.best_states.shape == found.states.shape
 
 
-def test_metropolis_always_goes_down_and_goes_up_by_the_boltzmann_factor(kernel):
+def test_metropolis_tries_19_times_in_20_and_goes_up_by_the_boltzmann_factor(kernel):
     net = bm.Network(np.zeros((2, 2)), [1, -1])
     found = bm.anneal(net, [2], 40_000, 0, start=[0, 0], moves="metropolis")
-    close(found.states.mean(axis=0), [1, np.exp(-1 / 2)], 0.012)  # 5 standard errors
+    close(found.states.mean(axis=0), [0.95, 0.95 * np.exp(-1 / 2)], 0.012)  # 5 standard errors
+
+
+@pytest.mark.parametrize("n", [30, 100])
+def test_the_walls_on_a_ferromagnetic_ring_meet(n):
+    bonds = np.roll(np.eye(n), 1, axis=0)
+    net = bm.Network.from_spins(bonds + bonds.T)
+    assert (bm.anneal(net, rng=0).best_energies + net.offset == -n).mean() > 0.2
 
 
 def test_settings_that_disagree_are_refused():

@@ -8,7 +8,7 @@ import bmlib as bm
 pytest.importorskip("sklearn")
 pd = pytest.importorskip("pandas")
 
-from sklearn.datasets import load_digits, load_iris, load_wine  # noqa: E402
+from sklearn.datasets import load_digits, load_iris, load_wine, make_blobs  # noqa: E402
 from sklearn.decomposition import PCA  # noqa: E402
 from sklearn.exceptions import NotFittedError  # noqa: E402
 from sklearn.model_selection import GridSearchCV, train_test_split  # noqa: E402
@@ -77,7 +77,43 @@ def test_one_wild_row_does_not_spoil_the_rest(wild):
     x, y = load_iris(return_X_y=True)
     model = bm.BoltzmannClassifier(random_state=0).fit(np.r_[x, [[wild] * 4]], np.r_[y, 0])
     assert model.score(x, y) > 0.93
-    np.testing.assert_array_equal(model.scaler_.data_range_, np.ptp(x, axis=0))
+    np.testing.assert_array_equal(
+        model.scaler_.data_range_.round(9), (2 * np.ptp(x, axis=0)).round(9)
+    )
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_a_rare_class_that_wild_values_mark_is_found(sign):
+    rng = np.random.default_rng(0)
+    x, y = rng.uniform(0, 100, (2000, 4)), np.arange(2000) % 1000 < 37
+    x[y, 0] = sign * rng.uniform(5000, 9000, y.sum())
+    said = bm.BoltzmannClassifier(random_state=0).fit(x[:1000], y[:1000]).predict(x[1000:])
+    assert (said == y[1000:]).all()
+
+
+def test_a_hundred_classes():
+    x, y = make_blobs(3000, 5, centers=100, cluster_std=0.5, random_state=1)
+    model = bm.BoltzmannClassifier(random_state=0).fit(x[:2000], y[:2000])
+    assert model.score(x[2000:], y[2000:]) > 0.99
+
+
+@pytest.mark.parametrize(("classes", "spread"), [(2, 0.5), (2, 1.5), (5, 1), (5, 3)])
+def test_it_is_right_about_as_often_as_it_says(classes, spread):
+    """Each class is a unit normal about its own axis, so Bayes's rule is a softmax."""
+    rng = np.random.default_rng(classes)
+    y = rng.integers(classes, size=6000)
+    x = rng.normal(size=(6000, classes)) + spread * np.eye(classes)[y]
+    truth = np.exp(spread * x[3000:]) / np.exp(spread * x[3000:]).sum(axis=1, keepdims=True)
+    said = bm.BoltzmannClassifier(random_state=0).fit(x[:3000], y[:3000]).predict_proba(x[3000:])
+    sure, right = said.max(axis=1), truth[np.arange(3000), said.argmax(axis=1)]
+    assert np.abs(np.bincount((10 * sure).astype(int), sure - right)).sum() / 3000 < 0.05
+
+
+def test_labels_that_it_can_only_memorise_leave_it_unsure():
+    rng = np.random.default_rng(0)
+    x, y = rng.normal(size=(1200, 50)), rng.integers(2, size=1200)
+    said = bm.BoltzmannClassifier(random_state=0).fit(x[:200], y[:200]).predict_proba(x[200:])
+    assert said.max(axis=1).mean() < 0.62
 
 
 def test_sparse_features_are_as_good_as_dense_ones():

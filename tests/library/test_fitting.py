@@ -102,21 +102,35 @@ def test_with_hidden_units_gaps_and_a_penalty_the_stated_objective_is_level(T):
     assert np.abs(slopes(objective, fitted.network)).max() < 1e-6
 
 
-def test_the_pseudo_likelihood_leaves_out_only_the_terms_that_a_gap_touches():
-    rng = np.random.default_rng(2)
-    table = np.where(rng.random((60, 4)) < 0.15, np.nan, rng.integers(2, size=(60, 4)))
-    row = np.abs(np.subtract.outer(range(4), range(4))) == 1
+@pytest.mark.parametrize("share", [0.05, 0.2])
+def test_the_pseudo_likelihood_uses_rows_with_blanks(share):
+    """Of these 3,000 rows, about 230 have no blank at 5%, and none at 20%."""
+    rng, n = np.random.default_rng(0), 50
+    weights = np.diag(rng.choice([-1.5, 1.5], n - 1), 1)
+    net = bm.Network(weights + weights.T, -(weights + weights.T).sum(axis=0) / 2)
+    rows = bm.Gibbs(1, 1, 3000, rng, trace=True).run(net).trace[0] * 1.0
+    gappy = with_gaps(np.where(rng.random(rows.shape) < share, np.nan, rows))
+    whole, fitted = (
+        bm.fit(blank(n), cases, "pseudo", penalty=0.001) for cases in (bm.Cases(None, rows), gappy)
+    )
+    least, error = (np.std(each.network.weights - net.weights) for each in (whole, fitted))
+    assert fitted.converged and error < 1.3 * least / (1 - share)
+    assert np.abs(fitted.network.weights[net.weights != 0]).min() > 1
 
-    def objective(net):
-        total = 0
-        for s, i in product(table, range(4)):
-            if not np.isnan(s[max(i - 1, 0) : i + 2]).any():
-                on = oracles.sigmoid(oracles.field(net, np.nan_to_num(s), i))
-                total += np.log(on if s[i] else 1 - on) / len(table)
-        return total - 0.1 * np.sum(net.weights**2) / 4
 
-    fitted = bm.fit(blank(4, mask=row), with_gaps(table), "pseudo", penalty=0.1)
-    assert fitted.converged and np.abs(slopes(objective, fitted.network)).max() < 1e-6
+def test_with_blanks_it_agrees_with_the_likelihood_on_a_pair():
+    """Two units have no loop, so the two maxima are one."""
+    rng = np.random.default_rng(1)
+    rows = np.array(list(product([0.0, 1], repeat=2)))[rng.choice(4, 500, p=[0.4, 0.1, 0.2, 0.3])]
+    rows[rng.random(500) < 0.6 * rows[:, 0], 1] = np.nan
+    ours, true = (bm.fit(blank(2), with_gaps(rows), m).network for m in ("pseudo", EXACT))
+    np.testing.assert_allclose(ours.parameters, true.parameters, atol=0.05)
+
+
+def test_columns_that_are_never_seen_together_are_named():
+    with pytest.warns(bm.ConvergenceWarning, match="no case has both unit 0 and unit 1"):
+        rows = [[0, np.nan], [1, np.nan], [np.nan, 0], [np.nan, 1]]
+        assert not bm.fit(blank(2), with_gaps(rows), "pseudo").converged
 
 
 def test_a_heavy_penalty_leaves_independent_units_with_the_right_means():
@@ -193,7 +207,9 @@ def test_a_state_of_a_pair_that_is_never_seen_is_named(method, state):
 )
 def test_other_runaways_are_inferred(net, cases, method):
     with pytest.warns(bm.ConvergenceWarning, match="seems to be no finite answer"):
-        assert not bm.fit(net, cases, method).converged
+        fitted = bm.fit(net, cases, method)
+    with pytest.warns(bm.ConvergenceWarning, match="seems to be no finite answer"):
+        assert not fitted.converged and not bm.fit(fitted.network, cases, method).converged
 
 
 def has_a_top(table, method):
@@ -267,7 +283,7 @@ PAIR = bm.Cases(None, [[0, 0], [0, 1], [1, 0], [1, 1]])
         ({"net": blank(3, outputs=[0, 1]), "method": "pseudo"}, ValueError, "no hidden units"),
         ({"cases": bm.Cases(None, [[0.5, 1]]), "method": "pseudo"}, ValueError, "0 or 1"),
         ({"cases": with_gaps([[0, np.nan], [1, np.nan]])}, ValueError, "unit 1 is never observed"),
-        ({"cases": with_gaps([[0, np.nan], [np.nan, 1]]), "method": "pseudo"}, ValueError, "none"),
+        ({"cases": with_gaps([[0, np.nan], [1, np.nan]])}, ValueError, "never observed"),
     ],
 )
 def test_bad_arguments_are_refused(changes, error, match):

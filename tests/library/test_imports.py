@@ -73,9 +73,8 @@ def test_imports_run_down_the_floors(file):
             base = resolve_name("." * node.level + (node.module or ""), ".".join(package))
             names += [f"{base}.{alias.name}" for alias in node.names]
     tops = {".".join(name.split(".")[: 2 if name.startswith("bmlib") else 1]) for name in names}
-    if part == "_more":  # as a reader's method would be written
-        allowed = {name for name in allowed if not name.startswith("bmlib")}
-        allowed |= {f"bmlib.{name}" for name in [*bm.__all__, "_more"]}
+    if part == "_more":
+        allowed |= {f"bmlib.{name}" for name in bm.__all__}
     assert tops <= allowed
 
 

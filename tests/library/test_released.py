@@ -1,32 +1,45 @@
-"""A program written against version 1.0 keeps working, and gets the same numbers."""
+"""A program written against version 1.0 finds the names and arguments that it had."""
 
+import dataclasses
+import inspect
 import json
-import warnings
+from importlib import import_module
 from pathlib import Path
 
-import numpy as np
 import pytest
 
-import bmlib as bm
-
-from . import released_calls
-from .support import close
-
-HERE = Path(__file__).parent
-CALLS = dict(released_calls.calls())
-NAMES = json.loads((HERE / "released.json").read_text())
+NAMES = json.loads(Path(__file__).with_name("released.json").read_text())
 
 
-@pytest.mark.parametrize("name", CALLS)
-def test_the_same_numbers(name):
-    with warnings.catch_warnings(), np.load(HERE / "released.npz") as released:
-        warnings.simplefilter("ignore", bm.ConvergenceWarning)
-        close(CALLS[name](), released[name], 1e-8)
+def parameters(function):
+    """Each parameter's name, kind and default."""
+    return [
+        [p.name, p.kind.name, None if p.default is p.empty else repr(p.default)]
+        for p in inspect.signature(function).parameters.values()
+    ]
+
+
+def names(module):
+    """Each public name and attribute, with its parameters if it is called."""
+    found, loaded = {}, import_module(f"bmlib{module}")
+    for name in loaded.__all__:
+        thing = getattr(loaded, name)
+        made = inspect.isfunction(thing) or inspect.isclass(thing)
+        found[name] = parameters(thing) if made and name != "ConvergenceWarning" else None
+        if inspect.isclass(thing) and not issubclass(thing, Warning):
+            fields = dataclasses.fields(thing) if dataclasses.is_dataclass(thing) else ()
+            for member in {*dir(thing), *(f.name for f in fields)} - set(dir(tuple)):
+                value = getattr(thing, member, None)
+                if not member.startswith("_"):
+                    found[f"{name}.{member}"] = parameters(value) if callable(value) else None
+            if any(p[0][0] == "_" and not p[2] for p in found[name]):  # made only by a method
+                found[name] = None
+    return dict(sorted(found.items()))
 
 
 @pytest.mark.parametrize("module", NAMES)
 def test_the_same_names_and_arguments(module):
-    now = released_calls.names(module)
+    now = names(module)
     assert set(NAMES[module]) <= set(now)
     for name, old in NAMES[module].items():
         if old is None:

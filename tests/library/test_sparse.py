@@ -129,9 +129,10 @@ def test_a_clamp_may_name_units_by_label():
         bm.Exact().run(net, {"x": 1, 0: 0})
 
 
-def test_an_integer_that_could_be_a_label_warns():
+def test_an_integer_that_could_be_a_label_is_refused():
     net = random_net(0, 3).replace(labels=[1, 0, 2])
-    with pytest.warns(UserWarning, match="key 0 is taken for a unit's number.*clamp_labels"):
-        assert bm.Exact().run(net, {0: 1}).means[0] == 1
+    with pytest.raises(ValueError, match=r"number of unit 0 or the label of unit 1.*clamp_labels"):
+        bm.Exact().run(net, {0: 1})
+    assert bm.Exact().run(net, bm.Clamp([0], [1])).means[0] == 1
     assert bm.Exact().run(net, {2: 1}).means[2] == 1
     assert bm.Exact().run(net, net.clamp_labels({0: 1})).means[1] == 1

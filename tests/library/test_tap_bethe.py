@@ -2,6 +2,7 @@
 
 import tracemalloc
 import warnings
+from contextlib import nullcontext
 
 import numpy as np
 import pytest
@@ -99,7 +100,8 @@ def tap_free_energy(net, p, T):
 @pytest.mark.parametrize("scale", [1, 6])
 def test_tap_goes_downhill_to_a_minimum_of_its_free_energy(scale):
     net, T = random_net(1, 7, scale=scale), 0.8
-    state = bm.TAP(T).run(net)
+    with pytest.warns(match="below 0") if scale == 6 else nullcontext():
+        state = bm.TAP(T).run(net)
     p, v = state.means, state.means * (1 - state.means)
     close(state.free_energy, tap_free_energy(net, p, T))
     close(p, expit((net.biases + net.weights @ p - (p - 0.5) * (net.weights**2 @ v) / T) / T), 1e-9)

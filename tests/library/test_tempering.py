@@ -23,7 +23,8 @@ def test_it_gets_right_the_magnets_on_which_gibbs_sticks(net):
     assert abs(found.means[0] - true.means[0]) < 4 * found.standard_error[0] < 0.06
     close(found.pair_moments, true.pair_moments, 0.04)
     assert found.swaps.min() > 0.4
-    assert bm.Gibbs(rng=0).run(net, start=start).means[0] < true.means[0] - 0.25
+    with pytest.warns(bm.ConvergenceWarning, match="missed a basin"):
+        assert bm.Gibbs(rng=0).run(net, start=start).means[0] < true.means[0] - 0.25
 
 
 def test_each_case_has_its_own_law_at_any_temperature():

@@ -19,7 +19,7 @@ def test_chains_that_plainly_disagree_are_reported():
         bm.gradient(STUCK, bm.Cases(None, [1]), bm.Gibbs(rng=0))
 
 
-@pytest.mark.parametrize("order", ["index", "colour", "unshared"])
+@pytest.mark.parametrize("order", ["index", "colour", "random"])
 def test_the_error_bars_cover_the_truth_as_often_as_they_should(order):
     net = random_net(0, 6)
     truth = bm.Exact().run(net, {0: 1}).means
@@ -29,14 +29,14 @@ def test_the_error_bars_cover_the_truth_as_often_as_they_should(order):
     close((abs(z) < 2.13).mean(), 0.95, 0.025)  # Student's t, with 15 degrees of freedom
 
 
-@pytest.mark.parametrize(("order", "ratio"), [("unshared", 1), ("random", 0.3)])
-def test_shared_picks_hide_a_part_of_the_error(order, ratio):
+@pytest.mark.parametrize("order", ["unshared", "random"])
+def test_random_picks_hide_no_part_of_the_error(order):
     """After one sweep from 0, a unit that wants to be on is on if it was picked."""
     net, rng = bm.Network(np.zeros((8, 8)), np.full(8, 2.0)), np.random.default_rng(0)
     method = bm.Gibbs(1, 1, 8, rng, burn_in=0, order=order)
     runs = [method.run(net, start=np.zeros(8)) for _ in range(300)]
     claimed = np.sqrt(np.mean([run.standard_error**2 for run in runs]))
-    close(claimed / np.std([run.means for run in runs]), ratio, 0.1)
+    close(claimed / np.std([run.means for run in runs]), 1, 0.1)
 
 
 def test_the_diagnostics_are_those_of_the_trace():

@@ -53,7 +53,7 @@ def choose_sweeper(
         return plain(*_typed(weights, drive, single), states)
     from .sweep_numba import FlipSweeper, LaneSweeper
 
-    if scattered and chains >= _LANES and order != "unshared":
+    if scattered and chains >= _LANES and order in ("index", "colour"):
         return LaneSweeper(*_typed(weights, drive, single), states)
     return FlipSweeper(weights, drive, states)
 

@@ -9,6 +9,8 @@ import numpy as np
 from ..._model.checks import Array, Bits, Noise, Units
 from ..._model.kernels.products import Weights
 
+_TRIED = np.float32(0.95)  # the share of its visits at which Metropolis's rule may flip a unit
+
 
 def in_range(
     weights: Weights, drive: Array, coldest: float, hottest: float
@@ -36,11 +38,11 @@ def coins(rng: np.random.Generator, chances: Array | float, shape: tuple[int, ..
 def picks(
     rng: np.random.Generator, order: str, sweeps: int, shape: tuple[int, ...]
 ) -> Units | None:
-    """Return the unit of each update, shape (sweeps, chains or 1, free); None for index order."""
+    """Return the unit of each update, shape (sweeps, chains, free); None for index order."""
     if order not in ("random", "unshared"):
         return None
     chains, free = shape
-    drawn = rng.integers(free or 1, size=(sweeps, 1 if order == "random" else chains, free))
+    drawn = rng.integers(free or 1, size=(sweeps, chains, free))
     return drawn.astype(np.intp, copy=False)
 
 
@@ -66,9 +68,14 @@ def thresholds(
         u, one = rng.random(size, np.float32), np.float32(1)
     if not u.all():
         np.maximum(u, one * 2**-25, out=u)
-    noise: Noise = np.multiply(u, 1 / one, out=u) if metropolis else np.divide(one - u, u, out=u)
+    noise: Noise = (
+        np.multiply(u, 1 / (one * _TRIED), out=u) if metropolis else np.divide(one - u, u, out=u)
+    )
     np.log(noise, out=noise)
     noise *= np.minimum(np.maximum(temperatures, 1e-30), 1e30).astype(np.float32)[:, None, None]
+    if metropolis:  # where u was past _TRIED the noise is positive, and becomes a bar to any flip
+        with np.errstate(over="ignore"):
+            np.maximum(noise, noise * np.float32(1e30), out=noise)
     if tie:
         noise[temperatures == 0] = tie
     return noise

@@ -9,7 +9,7 @@ import numpy as np
 from scipy.special import expit, log_expit
 
 from ... import Cases, Method, Network, Phases, State, phases
-from .layout import Array, Ends, products, table_of, unit_name
+from .layout import Array, Ends, products, table_of
 
 Loss = Callable[[Network], tuple[float, Array, bool]]  # its value, its slope, and if they are sure
 
@@ -53,26 +53,11 @@ def likelihood(cases: Cases, methods: Phases[Method]) -> Loss:
 
 
 def pseudo(net: Network, cases: Cases, ends: Ends) -> Loss:
-    """Minus the mean log pseudo-likelihood, and its slope."""
-    if len(net.hidden):
-        raise ValueError(
-            f"'pseudo' takes no hidden units, and net has {len(net.hidden)}; use Exact"
-        )
-    if (cases.targets % 1 > 0).any():
-        raise ValueError("'pseudo' needs targets of 0 or 1, and some lie between; round them")
-    table = table_of(net, cases)
-    gaps, s = np.isnan(table), np.nan_to_num(table)
-    links = net.with_parameters(np.ones_like(net.parameters)).sparse_weights
-    counts = cases.probabilities[:, None] * (~gaps & (gaps @ links == 0))
-    counts[:, net.inputs] = 0
-    if len(lost := net.outputs[~counts.any(axis=0)[net.outputs]]):
-        raise ValueError(
-            f"'pseudo' needs a case in which {unit_name(net, lost[0])} and all its neighbours are "
-            "observed, and there is none; use Exact"
-        )
+    """Minus the mean log pseudo-likelihood, and its slope, for cases with no blanks."""
+    s, counts = table_of(net, cases), np.outer(cases.probabilities, net._wiring.not_input)
 
     def loss(net: Network) -> tuple[float, Array, bool]:
-        field = net.biases + s @ net.sparse_weights
+        field = net.biases + net._weights.into()(s)
         error = counts * (expit(field) - s)
         by_weight = products(error, s, ends) + products(s, error, ends)
         slope = np.r_[by_weight, error.sum(axis=0)[np.sort(net.outputs)]]

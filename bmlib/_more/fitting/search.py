@@ -16,14 +16,16 @@ slope fades to zero while the weights grow for ever, so a small slope alone prov
 
 import warnings
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from scipy import sparse
 
 from ... import Cases, ConvergenceWarning, Method, Network, Phases
+from ..._model.checks import Seed, generator
 from ..refusals import need_memory
-from .faults import check, never_seen
+from .blanks import Blanks
+from .faults import check, never_seen, never_together
 from .layout import (
     Array,
     Ends,
@@ -37,6 +39,8 @@ from .losses import Lost, likelihood, pseudo
 
 NEAR, LEVEL, GOAL = 1e-5, 1e-6, 1e-7  # slopes: watch from here; accept this; aim for this
 DRIFT = 0.5  # a parameter that moves by more than this many T, once NEAR, has not come to rest
+FAR = 5  # a search that starts past this many T may see no slope, whether or not there is a top
+ROUNDS = 50  # of drawing the blanks
 MEMORY = 30  # the steps from which L-BFGS judges the curvature
 
 
@@ -66,6 +70,7 @@ def fit(
     *,
     penalty: float = 0.0,
     max_steps: int = 2000,
+    rng: Seed = 0,
 ) -> Fitted:
     """Find the weights and biases of greatest likelihood, starting from those of `net`.
 
@@ -81,13 +86,15 @@ def fit(
         Any method with a free energy. An approximate one gives its own likelihood, which often has
         no level point unless a penalty keeps the weights small. L-BFGS cannot bear noise, so for
         a method that samples, such as `AIS`, use `train`.
-        ``"pseudo"`` maximises the pseudo-likelihood at T = 1. It takes no hidden units, and in
-        each case leaves out an output that is missing or has a missing neighbour.
+        ``"pseudo"`` maximises the pseudo-likelihood at T = 1. It takes no hidden units. It
+        draws missing targets from the fit so far, and fits again until that makes no difference.
     penalty : float
         Half of this, times the sum of the squared weights, is taken from the *mean*
         log-likelihood. The biases are not penalised.
     max_steps : int
         The most steps of L-BFGS.
+    rng : int or Generator, optional
+        The source of those draws. The default is a fixed seed, so that a fit can be repeated.
 
     Returns
     -------
@@ -100,8 +107,7 @@ def fit(
         If it did not converge, as when no finite answer exists. That is *proved* for an output
         that never varies, and for two connected outputs that are never in one of their four
         states. Any other cause is *inferred*, from parameters that move on while the slope fades.
-        That sign also appears if the answer rests on a pattern rarer than about one in a million,
-        and is missed if `net` has already run so far that there is no slope left.
+        That sign also appears if the answer rests on a pattern rarer than about one in a million.
 
     Examples
     --------
@@ -110,12 +116,68 @@ def fit(
     >>> fitted.converged, np.exp(fitted.network.parameters).round(2)
     (True, array([16.  ,  0.25,  0.25]))
     """
-    from scipy.optimize import minimize
-
-    check(net, cases, method, penalty, max_steps)
+    cases, draws = merged(check(net, cases, method, penalty, max_steps)), generator(rng)
     size = 8 * (2 * MEMORY * len(net.parameters) + 6 * len(cases) * net.size)
     need_memory("fit", size, "use train with batches")
-    cases, ends, start = merged(cases), ends_of(net), net.parameters
+    fault = never_seen(net, cases, ends_of(net), penalty)
+    if method == "pseudo" and not cases.observed.all():
+        fault = fault or never_together(net, cases, ends_of(net)) * (not penalty)
+        fault = fault or never_seen(net, cases, ends_of(net), penalty, proof=False)
+        found = _with_blanks(net, Blanks(net, cases, draws), penalty, max_steps, bool(fault))
+    else:
+        found = _search(net, cases, method, penalty, max_steps)
+    if fault := fault or found.fault:
+        warnings.warn(f"fit did not converge: {fault}", ConvergenceWarning, stacklevel=2)
+    return Fitted(found.network, not fault, fault or f"converged in {found.steps} steps")
+
+
+class _Found(NamedTuple):
+    network: Network
+    loss: float
+    steps: int
+    fault: str
+
+
+def _with_blanks(
+    net: Network, blanks: Blanks, penalty: float, max_steps: int, hopeless: bool
+) -> _Found:
+    """Successive changes point one way until only the noise of the draws is left."""
+    net, change, turns, steps = net.with_parameters(0 * net.parameters), 0 * net.parameters, 0, 0
+    for _ in range(1 if hopeless else ROUNDS):
+        found = _descend(net, blanks.filled(net), "pseudo", max(penalty, 1e-6), max_steps, 1e-4)
+        before, change = change, found.network.parameters - net.parameters
+        net, turns, steps = found.network, turns + int(before @ change < 0), steps + found.steps
+        if turns == 2 or (steps and not change.any()):
+            break
+    found = _search(net, merged(blanks.filled(net, 4)), "pseudo", penalty, max_steps)
+    drifting = turns < 2 and np.abs(change).max() > 1e-3
+    fault = f"the fit still moves after {ROUNDS} draws of the blanks; try a larger penalty"
+    return found._replace(steps=steps + found.steps, fault=found.fault or fault * bool(drifting))
+
+
+def _search(net: Network, cases: Cases, method: Any, penalty: float, max_steps: int) -> _Found:
+    """If the search began far out, see whether one from nearer in runs away to the same depth."""
+    found = _descend(net, cases, method, penalty, max_steps)
+    t = (
+        1
+        if method == "pseudo"
+        else (method[0] if isinstance(method, Phases) else method).temperature
+    )
+    start, end = (np.abs(each.parameters).max(initial=0) / t for each in (net, found.network))
+    if not found.fault and min(start, end) > FAR:
+        nearer = net.with_parameters(found.network.parameters * min(0.5, FAR / end))
+        again = _descend(nearer, cases, method, penalty, max_steps)
+        if "no finite answer" in again.fault and again.loss < found.loss + 1e-5:
+            return found._replace(fault=again.fault)
+    return found
+
+
+def _descend(
+    net: Network, cases: Cases, method: Any, penalty: float, max_steps: int, goal: float = GOAL
+) -> _Found:
+    from scipy.optimize import minimize
+
+    ends, start = ends_of(net), net.parameters
     if isinstance(method, str):
         loss, t = pseudo(net, cases, ends), 1.0
     else:
@@ -135,7 +197,7 @@ def fit(
             near = point if near is None and steepest < NEAR else near
         return value, slope
 
-    options: Any = {"gtol": GOAL, "ftol": 0, "maxcor": MEMORY}
+    options: Any = {"gtol": goal, "ftol": 0, "maxcor": MEMORY}
     options |= {"maxiter": max_steps, "maxfun": np.inf}
     try:
         with warnings.catch_warnings():  # a trial may overshoot to where the method struggles
@@ -145,7 +207,6 @@ def fit(
         steps, fault = 0, f"{lost}; try a larger penalty, Exact or 'pseudo'"
     else:
         fault = ""
-    fault = never_seen(net, cases, ends, penalty) or fault
     if not fault and near is not None and (drift := np.abs(best - near) / t).max() > DRIFT:
         fault = (
             f"there seems to be no finite answer: {parameter_name(net, ends, int(drift.argmax()))} "
@@ -158,9 +219,7 @@ def fit(
             if steps >= max_steps
             else "no step lowers G, as when the free energy jumps or is noisy; use Exact, or train"
         )
-    if fault:
-        warnings.warn(f"fit did not converge: {fault}", ConvergenceWarning, stacklevel=2)
-    return Fitted(net.with_parameters(best), not fault, fault or f"converged in {steps} steps")
+    return _Found(net.with_parameters(best), lowest, steps, fault)
 
 
 def _axes(net: Network, cases: Cases, ends: Ends, penalty: float) -> Any:

@@ -9,6 +9,7 @@ from threadpoolctl import threadpool_limits
 from . import (
     annealing,
     best_known,
+    blanks,
     block_gibbs,
     cluster,
     enumeration,
@@ -51,6 +52,7 @@ def main() -> None:
             enumeration,
             settling,
             training,
+            blanks,
         ):
             for row in comparison.rows():
                 print(_line(row), flush=True)

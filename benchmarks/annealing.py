@@ -10,7 +10,7 @@ import openjij
 from dwave.samplers import SimulatedAnnealingSampler
 
 import bmlib as bm
-from bmlib._methods.kernels import choice
+from bmlib._fast import choice
 
 from .timing import Row, agree, interleaved, spin_glass
 

@@ -9,7 +9,7 @@ import numpy as np
 from dwave.samplers import SimulatedAnnealingSampler
 
 import bmlib as bm
-from bmlib._methods.kernels import choice
+from bmlib._fast import choice
 
 from .graphs import lattice, max_cut
 from .timing import Row, agree, interleaved
@@ -19,24 +19,28 @@ CHAINS = 32
 
 def rows() -> Iterator[Row]:
     """Both sides make Metropolis moves down one schedule, from above freezing to below it."""
-    for name, net, hot, sweeps in [
-        ("2D glass", lattice(25, 32), 2.5, 1000),
-        ("2D glass", lattice(100, 100), 2.5, 200),
-        ("3D glass", lattice(8, 10, 10), 3, 1000),
-        ("3D glass", lattice(20, 20, 25), 3, 200),
-        ("max-cut", max_cut(800), 10, 1000),
-        ("max-cut", max_cut(10_000), 35, 100),
+    for name, net, temperatures, counts, floor, aim in [
+        ("2D glass", lattice(25, 32), _cooling(2.5, 1000), (1, CHAINS), 1.3, 3),
+        ("2D glass", lattice(100, 100), _cooling(2.5, 200), (1, CHAINS), 1.3, 3),
+        ("3D glass", lattice(8, 10, 10), _cooling(3, 1000), (1, CHAINS), 1.3, 3),
+        ("3D glass", lattice(20, 20, 25), _cooling(3, 200), (1, CHAINS), 1.3, 3),
+        ("max-cut", max_cut(800), _cooling(10, 1000), (1, CHAINS), 1.3, 3),
+        ("max-cut", max_cut(10_000), _cooling(35, 100), (1, CHAINS), 1.3, 3),
+        ("max-cut from T = 5", max_cut(800), np.geomspace(5, 0.2, 500), (16, 32, 64), 1.5, 5),
     ]:
-        temperatures = np.geomspace(hot, hot / 20, sweeps)
         sides = partial(_ours, net, temperatures), partial(_dwave, bm.to_dimod(net), temperatures)
         ours, theirs = (side(CHAINS) for side in sides)
         error = np.sqrt((ours.var() + theirs.var()) / CHAINS)
         agree(f"the mean energies of the {name}", ours.mean(), theirs.mean(), 5 * error)
-        for chains in (1, CHAINS):
+        for chains in counts:
             times = interleaved(*(partial(side, chains) for side in sides), seconds=1)
             work = f"anneal, {name}, {net.size:,} units, {chains} chain{'s' * (chains > 1)}"
-            yield Row(work, "dwave-samplers", times[0], times[1], floor=1.3, aim=3)
+            yield Row(work, "dwave-samplers", times[0], times[1], floor, aim)
     yield from _checkerboard_rows()
+
+
+def _cooling(hot: float, sweeps: int) -> np.ndarray:
+    return np.geomspace(hot, hot / 20, sweeps)
 
 
 def _ours(net: bm.Network, temperatures: np.ndarray, chains: int) -> np.ndarray:

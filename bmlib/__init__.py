@@ -5,6 +5,10 @@ free. There are three ways to find a co-activity: enumerate (`Exact`), sample (`
 settle (`MeanField`). `gradient` and `train` take any of them, their refinements `Tempering`, `AIS`,
 `TAP` and `Bethe`, or a `Method` of your own.
 
+To read the code, begin with `plain`, which has the three central equations for one case. Then go to
+`training.step`. It calls `learning`, which calls a method: `exact`, `gibbs` or `mean_field`. Each
+equation is marked where it runs, as in ``# eq. 3.1``.
+
 Equation numbers are those of G. E. Hinton, "Deterministic Boltzmann learning performs
 steepest descent in weight-space", Neural Computation 1 (1989).
 """
@@ -12,34 +16,32 @@ steepest descent in weight-space", Neural Computation 1 (1989).
 from importlib import import_module as _import_module
 from typing import TYPE_CHECKING, Any
 
-from ._dimod import from_dimod, to_dimod
+from ._dimod import DimodSampler, from_dimod, to_dimod
 from ._extras import optional as _optional
-from ._learning.arguments import Phases
-from ._learning.objective import Gradient, divergence, gradient, log_probability, predict
-from ._learning.phases import phases
-from ._learning.rule import Rule
-from ._learning.run import Run
-from ._learning.training import train
-from ._methods.annealing import anneal
-from ._methods.exact import Exact
-from ._methods.gibbs import Gibbs
-from ._methods.mean_field import MeanField
-from ._methods.method import Method
-from ._model.cases import Cases
-from ._model.clamp import Clamp
-from ._model.doubts import ConvergenceWarning
-from ._model.limits import limits
-from ._model.network import Network, Spins
-from ._model.problem import Problem
-from ._model.results import Equilibrium, Settled, State
-from ._model.samples import Annealed, Samples
-from ._more.ais import AIS, Estimated
-from ._more.bethe import Bethe
-from ._more.dimod_sampler import DimodSampler
-from ._more.fitting.search import Fitted, fit
-from ._more.tap import TAP
-from ._more.tempering import Tempered, Tempering
 from ._seeds import over_seeds
+from ._support.arguments import Phases
+from ._support.doubts import ConvergenceWarning
+from ._support.limits import limits
+from .ais import AIS, Estimated
+from .annealing import anneal
+from .bethe import Bethe
+from .cases import Cases
+from .clamp import Clamp
+from .exact import Exact
+from .fitting import Fitted, fit
+from .gibbs import Gibbs
+from .learning import Gradient, divergence, gradient, log_probability, phases, predict
+from .mean_field import MeanField, Settled
+from .method import Method
+from .network import Network, Spins
+from .problem import Problem
+from .results import Equilibrium, State
+from .rule import Rule
+from .run import Run
+from .samples import Annealed, Samples
+from .tap import TAP
+from .tempering import Tempered, Tempering
+from .training import train
 
 __version__ = "2.0.0"
 

@@ -1,6 +1,8 @@
 """A deterministic Boltzmann machine as a scikit-learn classifier."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
+from itertools import count
 from typing import Any, Self
 
 import numpy as np
@@ -13,15 +15,16 @@ from sklearn.utils import check_random_state
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from ._learning.rule import Rule
-from ._learning.run import Run
-from ._learning.training import Trainer
-from ._methods.mean_field import MeanField
-from ._model import checks
-from ._model.cases import Cases
-from ._model.checks import Array, Bits, Units
-from ._model.limits import need_memory
-from ._model.network import Network
+from ._support import checks
+from ._support.checks import Array, Bits, Units
+from ._support.doubts import quietly
+from ._support.limits import need_memory
+from .cases import Cases
+from .mean_field import MeanField
+from .network import Network
+from .rule import Rule
+from .run import Run
+from .training import train, whole_runs_only
 
 _STEPS, _LEAST_EPOCHS, _SOFTEN = 250, 10, 0.2  # for up to ten classes
 _JUDGES, _BATCH = 2000, 2**22  # about the most rows that wait; the units that settle at once
@@ -129,14 +132,15 @@ class BoltzmannClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         judges = waiting if waiting.any() else ~waiting
         method = MeanField(tol=2e-2, max_sweeps=10)  # rough is enough
 
-        def taught(run: Run, rows: Any, epochs_left: int, now: int) -> tuple[Run, Array]:
-            trainer = Trainer(run, Cases(inputs[rows], answers[rows]), method, epochs_left, rng)
-            for _ in range(now):
-                trainer.epoch()
-            return trainer.run(), _free_energies(trainer.net, inputs[judges])
+        def taught(past: Network | Run, rows: Any, planned: int, now: int) -> tuple[Run, Array]:
+            cases, begun = Cases(inputs[rows], answers[rows]), count(1)
+            teach = partial(train, batch_size=self.batch_size, until=lambda _: next(begun) > now)
+            with whole_runs_only():
+                run = quietly(teach, past, cases, method, planned, rule, rng, progress=False)
+            return run, _free_energies(run.network, inputs[judges])
 
         net, late = Network.layered([inputs.shape[1], *hidden, len(classes)], rng), epochs // 5
-        run, f = taught(Run._before(net, rule, self.batch_size), ~waiting, epochs, epochs - late)
+        run, f = taught(net, ~waiting, epochs, epochs - late)
         # Platt's targets: n right answers are no proof that the next will be right.
         truth = (len(f) * answers[judges] + 1 / len(classes)) / (len(f) + 1)
         sure = _sureness(f, _best(lambda t: -np.vdot(truth, log_softmax(-f / t, axis=1))))

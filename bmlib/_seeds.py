@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterable
 from typing import TypeVar
 
-from ._learning.training import whole_runs_only
-from ._model import checks
+from ._support import checks
+from .training import whole_runs_only
 
 _Result = TypeVar("_Result")
 

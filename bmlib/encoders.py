@@ -25,16 +25,16 @@ from typing import Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ._learning.arguments import check_task
-from ._learning.rule import Rule
-from ._learning.training import train, whole_runs_only
-from ._methods.gibbs import Gibbs
-from ._model import checks
-from ._model.cases import Cases
-from ._model.checks import Array, Bits, Seed
-from ._model.limits import need_memory
-from ._model.network import Network
+from ._support import checks
+from ._support.arguments import check_task
+from ._support.checks import Array, Bits, Seed
+from ._support.limits import need_memory
+from .cases import Cases
 from .examples import Example
+from .gibbs import Gibbs
+from .network import Network
+from .rule import Rule
+from .training import train, whole_runs_only
 
 __all__ = ["RULE", "SAMPLER", "codes", "cycles", "distinct", "problem", "results", "spacing"]
 

@@ -10,10 +10,10 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from ._model import checks
-from ._model.cases import Cases
-from ._model.limits import need_memory
-from ._model.network import Network
+from ._support import checks
+from ._support.limits import need_memory
+from .cases import Cases
+from .network import Network
 from .tasks import xor
 
 __all__ = [

@@ -18,15 +18,15 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import log_expit
 
-from ._learning.arguments import check_task
-from ._learning.objective import divergence, gradient
-from ._methods.exact import Exact
-from ._methods.mean_field import MeanField
-from ._methods.method import Method
-from ._model import checks
-from ._model.cases import Cases
-from ._model.checks import Array
-from ._model.network import Network
+from ._support import checks
+from ._support.arguments import check_task
+from ._support.checks import Array
+from .cases import Cases
+from .exact import Exact
+from .learning import divergence, gradient
+from .mean_field import MeanField
+from .method import Method
+from .network import Network
 
 __all__ = ["Comparison", "compare", "cosine", "cross_entropy", "finite_difference"]
 

@@ -13,14 +13,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import expit
 
-from ._methods.mean_field import MeanField
-from ._model import checks
-from ._model.checks import Array
-from ._model.clamp import Clamp, ClampLike
-from ._model.limits import need_memory
-from ._model.network import Network
-from ._model.problem import Problem, Start
-from ._model.results import Settled, independent_entropy
+from ._support import checks
+from ._support.checks import Array
+from ._support.doubts import quietly
+from ._support.limits import need_memory
+from .clamp import Clamp, ClampLike
+from .mean_field import MeanField, Settled, entropy
+from .network import Network
+from .problem import Problem, Start
 
 __all__ = ["Point", "follow", "free_energy", "path", "profile", "stationary_points"]
 
@@ -59,7 +59,7 @@ def free_energy(
         raise ValueError(f"means must have shape (..., {net.size}); found {p.shape}")
     p[..., problem._clamp.units] = problem._values[0]
     heat = checks.number("temperature", temperature, zero=True)
-    return net.energy(p) - heat * independent_entropy(problem._only_free(p))
+    return net.energy(p) - heat * entropy(problem._only_free(p))
 
 
 def profile(
@@ -162,10 +162,9 @@ def path(
     need_memory(
         "so long a path", 16 * checks.count("sweeps", sweeps) * net.size, "use fewer sweeps"
     )
-    quiet = Clamp._trusted(problem._clamp.units, problem._clamp.values, _quiet=True)
     visited = [problem._whole(problem.start(start))]
     for _ in range(sweeps):
-        visited.append(once.run(net, quiet, visited[-1]).means)
+        visited.append(quietly(once.run, net, problem._clamp, visited[-1]).means)
     return np.array(visited)
 
 

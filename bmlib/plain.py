@@ -1,7 +1,8 @@
 """The book's three central equations, as plainly as they can be written.
 
-The library's fast code is tested against these. They take arrays, check nothing, and are meant
-to be read: `w` is the weights, shape (n, n), and `b` the biases.
+`gibbs.sweep`, `mean_field.settle` and `learning.slope` are these for many cases at once, and are
+tested against them. They take arrays and check nothing: `w` is the weights,
+shape (n, n), and `b` the biases.
 """
 
 from collections.abc import Iterable
@@ -9,7 +10,7 @@ from collections.abc import Iterable
 import numpy as np
 from scipy.special import expit
 
-from ._model.checks import Array
+from ._support.checks import Array
 
 __all__ = ["sample", "settle", "weight_gradient"]
 

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from ._methods.kernels.thirds import binary_rows
-from ._model import checks
-from ._model.cases import Cases
-from ._model.checks import Seed
-from ._model.limits import need_memory
+from ._fast.thirds import binary_rows
+from ._support import checks
+from ._support.checks import Seed
+from ._support.limits import need_memory
+from .cases import Cases
 
 __all__ = ["encoder", "mirror_symmetry", "parity", "shifter", "xor"]
 

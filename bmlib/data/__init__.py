@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .._model import checks
+from .._support import checks
 from ._digits import digits
 from ._votes import justices, representatives
 

@@ -9,7 +9,7 @@ from importlib.resources import files
 import numpy as np
 from numpy.typing import NDArray
 
-from .._model.checks import Array
+from .._support.checks import Array
 
 
 def digits() -> tuple[Array, NDArray[np.intp]]:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from .._model.cases import Cases
+from ..cases import Cases
 
 
 class Votes(NamedTuple):

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Any, ParamSpec
 
-from .._model import checks
+from .._support import checks
 from . import (
     _chapter14,
     _chapter15,

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, NoReturn
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._model.checks import Array
+from .._support.checks import Array
 
 _MOST_SHOWN = 9  # numbers; a larger array is described by its shape
 

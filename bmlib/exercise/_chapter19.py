@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .._model.checks import Array
+from .._support.checks import Array
 from ._attempt import Attempt, Named
 
 

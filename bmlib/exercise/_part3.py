@@ -4,7 +4,7 @@ import numpy as np
 
 import bmlib as bm
 
-from .._model.checks import Array
+from .._support.checks import Array
 from ._attempt import Attempt, Named
 from ._part1 import all_states
 from ._part2 import SETTLE

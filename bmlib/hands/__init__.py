@@ -18,11 +18,11 @@ from functools import partial
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._model import checks
-from .._model.cases import Cases
-from .._model.clamp import ClampLike
-from .._model.network import Network
+from .._support import checks
+from ..cases import Cases
+from ..clamp import ClampLike
 from ..gradients import Comparison
+from ..network import Network
 from . import _playground, _stills
 from ._figure import Figure, made
 from ._setup import as_arrows, as_cases, as_two_free, binary, fits, small

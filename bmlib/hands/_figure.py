@@ -8,10 +8,10 @@ from typing import Any
 
 import matplotlib.figure
 
-from .._model.network import Network
 from .._scripts import joined
 from ..live import _mode
 from ..live._drawing import Drawing
+from ..network import Network
 from ._setup import packed
 
 _SOURCES = Path(__file__).with_name("js")

@@ -3,8 +3,8 @@
 from typing import Any, NamedTuple
 
 from .. import examples, tasks
-from .._model.cases import Cases
-from .._model.network import Network
+from ..cases import Cases
+from ..network import Network
 from ._setup import as_cases, packed
 
 

@@ -5,13 +5,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from .._learning.arguments import check_task
-from .._methods.exact import Exact
-from .._model import checks
-from .._model.cases import Cases
-from .._model.clamp import ClampLike, as_clamp
-from .._model.network import Network
+from .._support import checks
+from .._support.arguments import check_task
+from ..cases import Cases
+from ..clamp import ClampLike, as_clamp
+from ..exact import Exact
 from ..gradients import Comparison
+from ..network import Network
 
 _LARGEST = 50  # as in js/parts/numbers.js
 _SHAPE = ("inputs", "outputs", "mask")

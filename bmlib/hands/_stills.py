@@ -10,10 +10,11 @@ from numpy.typing import NDArray
 import bmlib as bm
 
 from .. import landscape, plot
-from .._model.checks import Array
-from .._model.clamp import ClampLike
-from .._model.problem import Problem
+from .._support.checks import Array
+from .._support.doubts import quietly
+from ..clamp import ClampLike
 from ..gradients import Comparison, compare
+from ..problem import Problem
 
 
 def thinking(net: bm.Network, temperature: float, places: Array | None) -> Figure:
@@ -182,6 +183,6 @@ def playground(net: bm.Network) -> Figure:
 
 
 def _trace(net: bm.Network, temperature: float, sweeps: int) -> Array:
-    trace = bm.Gibbs(temperature, sweeps, 1, rng=0, burn_in=0, trace=True).run(net).trace
+    trace = quietly(bm.Gibbs(temperature, sweeps, 1, rng=0, burn_in=0, trace=True).run, net).trace
     assert trace is not None
     return trace[:, 0]

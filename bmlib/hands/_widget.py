@@ -5,7 +5,7 @@ from typing import Any
 import anywidget
 import traitlets
 
-from .._model.network import Network
+from ..network import Network
 from ._figure import Check, Figure, module, style
 from ._setup import packed, unpacked
 

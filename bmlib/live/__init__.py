@@ -16,7 +16,7 @@ from typing import Any, TypeVar
 
 from matplotlib.figure import Figure
 
-from .._model import checks
+from .._support import checks
 from ._controls import Choice, Control, Slider
 from ._drawing import Drawing
 from ._frames import as_frames

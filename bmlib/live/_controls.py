@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from .._model import checks
+from .._support import checks
 
 
 class Control:

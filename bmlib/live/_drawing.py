@@ -13,7 +13,7 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from PIL import Image
 
-from .._model.doubts import warn
+from .._support.doubts import warn
 from ..plot import STYLE
 from ._controls import Control
 from ._losses import losses

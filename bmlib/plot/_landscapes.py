@@ -7,10 +7,10 @@ from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
 
 from .. import landscape as study
-from .._model import checks
-from .._model.clamp import ClampLike
-from .._model.network import Network
-from .._model.problem import Problem
+from .._support import checks
+from ..clamp import ClampLike
+from ..network import Network
+from ..problem import Problem
 from ._style import EXACT, MEAN_FIELD, axes
 
 _DEPTH = LinearSegmentedColormap.from_list("depth", ["#7d93ab", "#c5d1de", "#fafbfc"])

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
-from .._learning.run import Run
-from .._model import checks
-from .._model.checks import Array
+from .._support import checks
+from .._support.checks import Array
 from ..gradients import Comparison, cosine
+from ..run import Run
 from ._style import EXACT, MEAN_FIELD, axes, caption
 
 

@@ -7,11 +7,11 @@ from numpy.typing import ArrayLike
 from scipy.sparse import diags_array
 from scipy.sparse.csgraph import shortest_path
 
-from .._model import checks
-from .._model.checks import Array
-from .._model.connections import entries, matrix
-from .._model.limits import need_memory
-from .._model.network import Network
+from .._support import checks
+from .._support.checks import Array
+from .._support.connections import entries, matrix
+from .._support.limits import need_memory
+from ..network import Network
 from ._style import EXACT, GREY, axes, caption
 
 _MOST_DRAWN = 200

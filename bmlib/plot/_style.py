@@ -6,7 +6,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
 
-from .._model import checks
+from .._support import checks
 
 EXACT, GIBBS, MEAN_FIELD, BACKPROP = "#1a1a1a", "#0072b2", "#d55e00", "#009e73"
 PURPLE, GOLD, SKY, GREY = "#b8609a", "#e69f00", "#56b4e9", "#8a8a8a"

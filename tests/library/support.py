@@ -5,7 +5,7 @@ import pytest
 from scipy.sparse import coo_array
 
 import bmlib as bm
-from bmlib._methods.kernels import choice
+from bmlib._fast import choice
 
 
 def close(found, expected, atol=1e-10):

@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import bmlib as bm
-from bmlib._methods.kernels import listing, thirds
+from bmlib._fast import listing, thirds
 
 from . import oracles
 from .support import close, pair, random_net

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import bmlib as bm
-from bmlib._methods import chains, gibbs
+from bmlib import gibbs
 
 from . import oracles
 from .support import close, pair, random_net, task
@@ -54,7 +54,7 @@ def test_the_sampled_gradient_matches_the_exact_one():
 
 @pytest.mark.parametrize("order", ORDERS)
 def test_averages_are_those_of_the_trace_even_when_replayed(monkeypatch, order):
-    monkeypatch.setattr(chains, "_BATCH", 200)
+    monkeypatch.setattr(gibbs, "_BATCH", 200)
     monkeypatch.setattr(gibbs, "_KEPT", 0)
     net, clamp = random_net(0, 6), {2: [0, 1, 1]}
     method = bm.Gibbs(1, 25, 4, burn_in=7, order=order)

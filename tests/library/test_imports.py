@@ -12,22 +12,41 @@ import bmlib as bm
 
 ROOT = Path(bm.__file__).parent
 FLOORS = [
-    {"_model"},
-    {"_methods"},
-    {"_learning"},
-    {"_more"},
-    {"_seeds", "data", "encoders", "examples", "gradients", "landscape", "plain", "tasks"},
+    "_fast.products _fast.logistic _support.checks _support.limits _support.doubts _support.names "
+    "_support.storage _support.connections _support.wiring pairs _support.joined "
+    "network cases clamp problem results samples method",
+    "_fast _support.basins _support.links exact gibbs annealing mean_field tap bethe tempering",
+    "_support ais learning rule run training",
+    "_fitting fitting",
+    "_seeds data encoders examples gradients landscape plain tasks",
 ]  # everything else is an edge, on top
 OUTSIDE = {
-    "_methods": {"numba"},
-    "_learning": {"tqdm"},
+    "_fast.sweep_numba": {"numba"},
+    "training": {"tqdm"},
     "_seeds": {"joblib", "threadpoolctl", "tqdm"},
 }
-BELOW_THE_EDGES = sorted(
-    path.relative_to(ROOT).as_posix()
-    for path in ROOT.rglob("*.py")
-    if path.relative_to(ROOT).parts[0].removesuffix(".py") in set().union(*FLOORS)
-)
+MODULES = {
+    ".".join(path.relative_to(ROOT).with_suffix("").parts): path for path in ROOT.rglob("*.py")
+}
+
+
+def floor(name):
+    """That of the longest part of `name` that is listed."""
+    parts = name.split(".")
+    listed = (
+        k for n in (2, 1) for k, names in enumerate(FLOORS) if ".".join(parts[:n]) in names.split()
+    )
+    return next(listed, len(FLOORS))
+
+
+def imported(module):
+    for node in ast.walk(ast.parse(MODULES[module].read_text(encoding="utf-8"))):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            package = f"bmlib.{module}".rpartition(".")[0]
+            base = resolve_name("." * node.level + (node.module or ""), package)
+            yield from (f"{base}.{alias.name}" for alias in node.names)
 
 
 def python(code):
@@ -59,30 +78,18 @@ def test_a_long_sampling_needs_no_numba():
     assert float(error) < 0.03
 
 
-@pytest.mark.parametrize("file", BELOW_THE_EDGES)
-def test_imports_run_down_the_floors(file):
-    part, package = file.split("/")[0].removesuffix(".py"), ["bmlib", *file.split("/")[:-1]]
-    floor = next(k for k, names in enumerate(FLOORS) if part in names)
-    allowed = {f"bmlib.{name}" for name in set().union(*FLOORS[: floor + 1])}
-    allowed |= {"numpy", "scipy", *OUTSIDE.get(part, ()), *sys.stdlib_module_names}
-    names = []
-    for node in ast.walk(ast.parse((ROOT / file).read_text(encoding="utf-8"))):
-        if isinstance(node, ast.Import):
-            names += [alias.name for alias in node.names]
-        elif isinstance(node, ast.ImportFrom):
-            base = resolve_name("." * node.level + (node.module or ""), ".".join(package))
-            names += [f"{base}.{alias.name}" for alias in node.names]
-    tops = {".".join(name.split(".")[: 2 if name.startswith("bmlib") else 1]) for name in names}
-    if part == "_more":
-        allowed |= {f"bmlib.{name}" for name in bm.__all__}
-    assert tops <= allowed
+@pytest.mark.parametrize("module", sorted(m for m in MODULES if floor(m) < len(FLOORS)))
+def test_imports_run_down_the_floors(module):
+    allowed = {"numpy", "scipy", *OUTSIDE.get(module, ()), *sys.stdlib_module_names}
+    for name in imported(module):
+        top, _, rest = name.partition(".")
+        assert floor(rest) <= floor(module) if top == "bmlib" else top in allowed, name
 
 
-def test_learning_knows_no_particular_method():
-    for path in (ROOT / "_learning").glob("*.py"):
-        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
-            if isinstance(node, ast.ImportFrom) and "_methods" in (node.module or ""):
-                assert node.module == "_methods.method", path.name
+@pytest.mark.parametrize("module", ["learning", "training", "_support.running", "_support.lesson"])
+def test_learning_knows_no_particular_method(module):
+    ours = [name.removeprefix("bmlib.") for name in imported(module) if name.startswith("bmlib.")]
+    assert ours and 1 not in map(floor, ours)
 
 
 def test_public_names_exist_and_others_do_not():

@@ -1,19 +1,22 @@
 """The fast code against the plain statements of eq. 2.1, 3.1 and 4.1."""
 
 import warnings
+from functools import partial
 
 import numpy as np
 import pytest
 from scipy.special import logit
 
 import bmlib as bm
-from bmlib._methods.kernels import choice, noise
+from bmlib import gibbs
+from bmlib._fast import choice, noise
 
 from . import oracles
 from .support import close, lattice, random_net, task, use_kernel
 
-ORDERS = ["index", "colour", "random", "unshared"]
+ORDERS = ["index", "colour", "random"]
 NETS = {
+    "tiny": lambda: random_net(0, 4),
     "dense": lambda: random_net(0, 9),
     "sparse": lambda: random_net(1, 9, density=0.2),
     "wider than a block": lambda: random_net(2, 40, scale=0.5),
@@ -27,11 +30,12 @@ NETS = {
 
 
 def sweeper(net, states, order):
-    return choice.choose_sweeper(net._weights, net.biases[None], states, 4, order, 1.0)
+    fast = choice.faster_sweeps(net._weights, net.biases[None], states, 4, order, 1.0)
+    return fast or partial(gibbs.plain_sweeps, 1.0 * states, net._weights, net.biases[None])
 
 
 @pytest.mark.parametrize("name", NETS)
-@pytest.mark.parametrize("order", ["index", "random", "unshared"])
+@pytest.mark.parametrize("order", ["index", "random"])
 @pytest.mark.parametrize("chains", [3, 17])
 def test_a_kernel_is_the_plain_loop(kernel, name, order, chains):
     net, rng = NETS[name](), np.random.default_rng(0)

@@ -50,7 +50,61 @@ def test_the_other_objectives_leave_it_out_too():
     close(bm.gradients.compare(NET, CASES, "cross_entropy").true.sum(axis=0), slope, 1e-7)
 
 
-@pytest.mark.parametrize("method", [bm.Exact(), bm.MeanField(), bm.Gibbs(1, 20, 500, 0)])
+class Apart(bm.MeanField):
+    def run(self, net, clamp=None, start=None):
+        return super().run(net, bm.Clamp(clamp.units, clamp.values, nudge=clamp.nudge), start)
+
+
+METHODS = [
+    bm.Exact(),
+    bm.MeanField(),
+    Apart(),
+    bm.Gibbs(1, 20, 500, 0),
+    bm.Tempering(sweeps=20, chains=500, burn_in=10, rng=0),
+    bm.AIS(steps=10, chains=10_000, rng=0),
+]
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_the_result_is_of_the_methods_own_kind(method):
+    clamped, free = bm.phases(NET, CASES, method)
+    assert type(clamped) is type(free)
+    for name in dir(free):
+        if not name.startswith("_") and isinstance(whole := getattr(free, name), np.ndarray):
+            assert np.shape(getattr(clamped, name))[:1] == whole.shape[:1] == (5,), name
+
+
+@pytest.mark.parametrize("update", ["async", "sync"])
+@pytest.mark.parametrize("nudge", [None, 0.3])
+def test_one_batch_gives_what_a_run_for_each_pattern_does(update, nudge):
+    soft = bm.Cases(INPUTS, 0.1 + 0.8 * np.array(TARGETS), observed=OBSERVED)
+    one, many = (
+        bm.phases(NET, soft, kind(update=update), nudge=nudge).clamped
+        for kind in (bm.MeanField, Apart)
+    )
+    for name in ("means", "entropy", "free_energy"):
+        close(getattr(one, name), getattr(many, name), 1e-8)
+    close(one.coactivity(), many.coactivity(), 1e-8)
+
+
+@pytest.mark.parametrize("method", [bm.MeanField(), bm.Gibbs(1, 2, 2, burn_in=0)])
+def test_blanks_cost_no_more_runs(method, monkeypatch):
+    runs, real = [], type(method).run
+    monkeypatch.setattr(type(method), "run", lambda *given: runs.append(1) or real(*given))
+    bm.gradient(NET, CASES, method)
+    assert len(runs) == 2
+
+
+def test_a_method_that_drops_the_nudge_is_told_so():
+    class Forgetful(bm.MeanField):
+        def run(self, net, clamp=None, start=None):
+            return super().run(net, bm.Clamp(clamp.units, clamp.values), start)
+
+    with pytest.raises(ValueError, match=r"Forgetful\.run has dropped the nudge.*nudge=clamp"):
+        bm.gradient(NET, CASES, Forgetful(), nudge=0.1)
+
+
+@pytest.mark.parametrize("method", METHODS)
 def test_each_case_keeps_its_place_and_can_be_started_from(method):
     both = bm.phases(NET, CASES, method)
     again = bm.phases(NET, CASES, method, start=both).clamped

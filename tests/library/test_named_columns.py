@@ -55,6 +55,13 @@ def test_other_names_are_refused(use):
         use(lambda table: table.rename(columns={"a": "A"}))
 
 
+def test_a_label_may_say_more_than_its_column_if_the_order_is_the_same():
+    net = NET.replace(labels=[*"abh", *(f"kind is {name}" for name in "xyz")])
+    close(bm.divergence(net, bm.Cases(X, Y), EXACT), bm.divergence(NET, bm.Cases(X, Y), EXACT))
+    with pytest.raises(ValueError, match="lacks the columns"):
+        bm.divergence(net, bm.Cases(X, Y[list("zyx")]), EXACT)
+
+
 @pytest.mark.parametrize("kind", ["Int64", "boolean", "Float64"])
 def test_nullable_columns_say_what_is_missing(kind):
     found = bm.Cases(X.astype(kind), Y.astype(kind).where(SEEN))

@@ -1,12 +1,12 @@
 """A run that is carried on ends exactly where an unbroken one would."""
 
 import itertools
+import sys
 
 import numpy as np
 import pytest
 
 import bmlib as bm
-from bmlib._learning.teacher import Teacher
 
 from .support import close, task
 
@@ -66,24 +66,23 @@ def test_a_new_seed_gives_new_noise():
 
 
 @pytest.mark.parametrize("way", WAYS)
-@pytest.mark.parametrize("where", ["show", "remember"])
-@pytest.mark.parametrize("step", [0, 1, 4, 5])
-def test_an_interrupted_run_is_finished_exactly(way, where, step, monkeypatch, tmp_path):
-    """With its taper too, since the steps add up to those that were planned."""
+@pytest.mark.parametrize("calls", [1, 40, 90, 150, 230, 333, 500, 777])
+def test_an_interrupted_run_is_finished_exactly(way, calls, tmp_path):
+    """Whichever call it is in, and with its taper too, since the steps add up to those planned."""
     method, rule, size = WAYS[way]
     options = {"rule": rule.replace(taper=True), "rng": 0, "batch_size": size}
-    track, real, count = {"b": lambda net: net.biases}, getattr(Teacher, where), itertools.count()
+    track, count = {"b": lambda net: net.biases}, itertools.count(1)
     whole = bm.train(NET, CASES, method, 8, track=track, **options)
 
-    def interrupted(*given):
-        found = real(*given)
-        if next(count) == step:
+    def interrupt(frame, event, _):
+        if event == "call" and "bmlib" in frame.f_code.co_filename and next(count) == calls:
             raise KeyboardInterrupt
-        return found
 
-    monkeypatch.setattr(Teacher, where, interrupted)
     with pytest.warns(UserWarning, match="interrupted"):
-        part = reloaded(bm.train(NET, CASES, method, 8, track=track, **options), tmp_path)
+        arm = lambda _: sys.setprofile(interrupt)  # noqa: E731
+        part = reloaded(
+            bm.train(NET, CASES, method, 8, track=track, until=arm, **options), tmp_path
+        )
     same(bm.train(part, CASES, method, 8 - len(part.history["error"]), track=track), whole)
 
 
@@ -92,6 +91,14 @@ def test_what_was_tracked_for_a_while_is_nan_for_the_rest():
     history = bm.train(first, CASES, bm.Exact(), 3, track_g=True).history
     assert np.isnan(history["b"]).tolist() == [[False] * 6] * 2 + [[True] * 6] * 3
     assert np.isnan(history["G"]).tolist() == [True] * 2 + [False] * 3
+
+
+def test_what_is_tracked_is_copied_and_a_new_shape_is_refused_at_once():
+    buffer = np.zeros(NET.size)
+    run = begin("adam", 3, track={"b": lambda net: np.add(net.biases, 0, out=buffer)})
+    assert len(np.unique(run.history["b"], axis=0)) == 3
+    with pytest.raises(ValueError, match=r"track\['b'\] gave shape \(\), but \(6,\)"):
+        bm.train(run, CASES, bm.Exact(), 1000, track={"b": lambda net: net.biases[0]})
 
 
 def test_other_cases_do_not_inherit_the_chains_of_the_first():

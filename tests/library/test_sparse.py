@@ -8,7 +8,7 @@ import pytest
 from scipy import sparse
 
 import bmlib as bm
-from bmlib._model.wiring import Wiring
+from bmlib._support.wiring import Wiring
 
 from .support import close, lattice, random_net
 
@@ -68,7 +68,7 @@ def test_how_a_network_is_stored_changes_no_result(name, monkeypatch):
 
     was_sparse, found = results()
     monkeypatch.setattr(Wiring, "sparse", False)
-    monkeypatch.setattr("bmlib._model.kernels.products._Layout.panels", [])
+    monkeypatch.setattr("bmlib._fast.products._Layout.panels", [])
     is_sparse, expected = results()
     assert was_sparse and not is_sparse
     for ours, theirs in zip(found, expected, strict=True):

@@ -18,7 +18,7 @@ net = bm.Network.layered([10, 10], rng=0, scale=1)
 for seed in (0, 1):
     trace = bm.Gibbs(sweeps=3000, chains=2, rng=seed, trace=True).run(net).trace
     print(hashlib.sha256(trace.tobytes()).hexdigest())
-print("numba" if "bmlib._methods.kernels.sweep_numba" in sys.modules else "numpy")
+print("numba" if "bmlib._fast.sweep_numba" in sys.modules else "numpy")
 """
 needs_numba = pytest.mark.skipif(not find_spec("numba"), reason="numba is not installed")
 
@@ -70,7 +70,7 @@ def test_numba_will_not_import(library, in_numpy, error):
 
 @needs_numba
 def test_there_is_nowhere_to_put_the_cache(library, in_numpy):
-    file = library / "bmlib/_methods/kernels/__pycache__"
+    file = library / "bmlib/_fast/__pycache__"
     file.touch()  # nobody can make a folder inside a file
     assert sample(library, HOME=str(file), XDG_CACHE_HOME=str(file)) == in_numpy
 

@@ -1,0 +1,1 @@
+"""Quicker ways to do what the plain code does. Each is tested against it."""

@@ -1,0 +1,1 @@
+"""What `fit` minimises, and how it knows that it cannot."""

@@ -1,1 +1,0 @@
-"""One learning rule: co-activity with the answer clamped, minus co-activity with it free."""

@@ -1,1 +1,0 @@
-"""Three ways to find co-activity: enumerate, sample, or settle."""

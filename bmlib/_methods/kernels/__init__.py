@@ -1,1 +1,0 @@
-"""Fast ways to do what the methods state plainly. No kernel changes an answer."""

@@ -1,1 +1,0 @@
-"""What a network is, what it is taught, and what running it returns."""

@@ -1,1 +1,0 @@
-"""Arithmetic that every floor needs to be fast."""

@@ -1,1 +1,0 @@
-"""More methods, each written with public names only, as a reader's would be."""

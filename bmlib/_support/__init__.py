@@ -1,0 +1,1 @@
+"""Checks, limits, files and bookkeeping: nothing here is in the paper."""

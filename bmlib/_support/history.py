@@ -1,0 +1,150 @@
+"""What a run keeps: a record of each epoch, and where each case ended."""
+
+from collections.abc import Callable, Mapping
+from copy import copy
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .._fast.logistic import sigma
+from ..learning import log_probability_of, target_entropy, two_phases
+from ..network import Network
+from ..results import State
+from ..run import Run
+from . import checks
+from .arguments import Phases
+from .checks import Array, Units
+from .lesson import Lesson
+from .limits import need_memory
+from .wiring import as_index
+
+Track = Mapping[str, Callable[[Network], ArrayLike]]
+Record = dict[str, Any]
+Chain = tuple[Any, ...]
+"""A list that can grow without being changed: (), or (all before the last, the last)."""
+
+_KEPT = 2**23  # so many numbers of where the cases ended are kept even if the rule needs none
+
+
+class Measures:
+    """What to record of a `lesson`."""
+
+    def __init__(self, past: Run, lesson: Lesson, track_g: bool, track: Track) -> None:
+        checks.instance("track", track, Mapping, "{'biases': lambda net: net.biases}")
+        for name, measure in track.items():
+            checks.function(f"track[{name!r}]", measure)
+        ours = {"error", "clamped_sweeps", "free_sweeps", *["G"] * checks.flag("track_g", track_g)}
+        if taken := ours & set(track):
+            raise ValueError(f"track uses the name {taken.pop()!r}, as train does; choose another")
+        self.cases, self.methods, self.track, rule = (
+            lesson.cases,
+            lesson.methods,
+            track,
+            lesson.rule,
+        )
+        self.least_g = -target_entropy(self.cases) if track_g else None
+        self.outputs, self.gaps = as_index(past.network.outputs), not self.cases.observed.all()
+        altered = rule.soften or any(rule.noise) or rule.nudge
+        self.again = bool(altered or {"random", "other"} & set(lesson.origins))
+        self.shapes = {
+            name: values.shape[1:] for name, values in past.history.items() if len(values)
+        }
+
+    def tracked(self, net: Network, records: Chain) -> Record:
+        """Begin an epoch's record, with a copy of what each function returns."""
+        record = {name: copy(measure(net)) for name, measure in self.track.items()}
+        for name, value in record.items():
+            before = (
+                np.shape(records[1][name])
+                if records and name in records[1]
+                else self.shapes.get(name)
+            )
+            if before not in (None, np.shape(value)):
+                raise ValueError(
+                    f"track[{name!r}] gave shape {np.shape(value)}, but {before} in earlier "
+                    "epochs; keep to one shape, or use another name"
+                )
+        return record
+
+    def added(self, record: Record, net: Network, rows: Units, both: Phases[State]) -> Record:
+        """Return `record` with the share of one more batch."""
+        cases, methods = self.cases, self.methods
+        found = {"error": self._error(net, rows, both)}
+        if self.least_g is not None:
+            true = both
+            if self.again:
+                shown = cases.inputs[rows], cases.targets[rows]
+                true = two_phases(net, *shown, methods, lambda *_: None)
+            each_g = self.least_g - log_probability_of(true, methods)
+            found["G"] = float(cases.probabilities[rows] @ each_g)
+        for phase, state in zip(both._fields, both, strict=True):
+            for name, each in state._log.items():
+                found[f"{phase}_{name}"] = each.sum() * (len(rows) // len(each)) / len(cases)
+        return {name: record.get(name, 0.0) + value for name, value in found.items()} | {
+            name: value for name, value in record.items() if name not in found
+        }
+
+    def _error(self, net: Network, rows: Units, both: Phases[State]) -> float:
+        """Return this batch's share of the mean squared error."""
+        cases, outputs, batch = self.cases, self.outputs, len(rows)
+        if cases.inputs.size:
+            guess = both.free.means[:, outputs]
+        else:  # rebuild the outputs, which for a whole batch would cost a fifth of a step
+            if batch < len(cases) and len(net._weights.values) > 10**5:
+                rows = rows[:16]
+            field = net._weights.into(outputs)(both.clamped.means[: len(rows)])
+            guess = sigma((field + net.biases[outputs]) / both.clamped.temperature)
+        miss, counted = guess - cases.targets[rows], guess.shape[1]
+        if self.gaps:
+            miss, counted = np.nan_to_num(miss), cases.observed[rows].sum(axis=1).clip(1)
+        each = np.vecdot(miss, miss) / counted
+        return float(cases.probabilities[rows] @ each) * (batch / len(rows))
+
+
+def listed(chain: Chain) -> list[Any]:
+    items = []
+    while chain:
+        chain, item = chain
+        items.append(item)
+    return items[::-1]
+
+
+def history(past: dict[str, Array], records: list[Record]) -> dict[str, Array]:
+    """Join the past and the new; what only one of them recorded is NaN in the other."""
+    before, joined = len(past.get("error", ())), {}
+    for name in dict.fromkeys(["error", *past, *(name for r in records for name in r)]):
+        old: Any = past.get(name)
+        new = [record[name] for record in records if name in record]
+        gap = np.full(np.shape(new[0]) if new else np.shape(old)[1:], np.nan)
+        values = np.array([record.get(name, gap) for record in records])
+        old = np.array([gap] * before) if old is None else old
+        joined[name] = np.concatenate([part for part in (old, values) if len(part)] or [old])
+    return joined
+
+
+def worth_keeping(lesson: Lesson, both: Phases[State]) -> Phases[Array | None]:
+    """Return where each phase of a mini-batch ended, unless that is large and no use."""
+    kept = []
+    for origin, state in zip(lesson.origins, both, strict=True):
+        size = len(lesson.cases) * state.ended[0].size
+        if origin == "previous":
+            remedy = "use fewer chains, or free_start='shared'"
+            need_memory("keeping where every case ended", 8 * size, remedy)
+        kept.append(
+            state.ended if origin == "previous" or (size <= _KEPT and origin != "shared") else None
+        )
+    return Phases(*kept)
+
+
+def caught_up(ended: Phases[Array | None], since: Chain, cases: int) -> Phases[Array | None]:
+    """Return where each case has last ended, given the mini-batches that were shown `since`."""
+    tables, batches = list(ended), listed(since)
+    for k, old in enumerate(ended):
+        if new := [(rows, both[k]) for rows, both in batches if both[k] is not None]:
+            shape = cases, *new[0][1].shape[1:]
+            fits = old is not None and old.shape == shape
+            tables[k] = table = np.array(old) if fits else np.full(shape, np.nan)
+            for rows, states in new:
+                table[rows] = states
+    return Phases(*tables)

@@ -38,6 +38,7 @@ parts:
       - file: book/playground
       - file: book/running
       - file: book/own-data
+      - file: book/inside
       - file: book/own-method
       - file: book/assignments
   - caption: Primers

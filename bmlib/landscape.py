@@ -59,7 +59,8 @@ def free_energy(
         raise ValueError(f"means must have shape (..., {net.size}); found {p.shape}")
     p[..., problem._clamp.units] = problem._values[0]
     heat = checks.number("temperature", temperature, zero=True)
-    return net.energy(p) - heat * entropy(problem._only_free(p))
+    f: Array = net.energy(p) - heat * entropy(problem._only_free(p))
+    return f
 
 
 def profile(

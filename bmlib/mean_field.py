@@ -11,7 +11,7 @@ The fixed points are the stationary points of the free energy of independent uni
     F = <E> - T H = E(p) + T sum_i (p_i log p_i + (1 - p_i) log(1 - p_i)).    (eq. 3.3)
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import Any, ClassVar, Literal, cast
 
@@ -31,16 +31,24 @@ from .results import State, derived
 
 
 def settle(
-    problem: Problem, p: Array, T: float, dt: float | None, tol: float, max_sweeps: int
+    problem: Problem,
+    p: Array,
+    T: float,
+    dt: float | None,
+    tol: float,
+    max_sweeps: int,
+    turns: Sequence[Index] | None = None,
 ) -> tuple[Array, Bits, Units]:
     """Move the means `p`, shape (cases, free), by eq. 3.1 or, given a step `dt`, by eq. 3.2.
+
+    The units take `turns` in index order, unless others are given.
 
     Return where each case ended, whether it had settled there, and after how many sweeps.
     """
     weights, drive, held = problem._weights, problem.drive, problem._held
     springs = None if problem.springs is None else np.broadcast_to(problem.springs, p.shape)
     # Units with no weight between them can take their turns together. Under eq. 3.2, all do.
-    turns = [slice(None)] if dt else weights.wiring.levels
+    turns = [slice(None)] if dt else turns or weights.wiring.levels
     groups = [(units, weights.into(units)) for units in turns]
 
     def goal(units: Index, weighted_sum: Callable[[Array], Array]) -> Array:
@@ -67,6 +75,7 @@ def settle(
             per_case: Any = cases, anywhere, p, drive, held, springs, goals[0]
             rest = (each if each is None else each[~settled] for each in per_case)
             cases, anywhere, p, drive, held, springs, goals[0] = cast(Any, rest)
+            p = weights.laid_out(p) if weights.wiring.sparse else p
 
         # One sweep.
         if dt:
@@ -78,9 +87,9 @@ def settle(
     return ends, converged, sweeps
 
 
-def entropy(p: Array) -> Array:
+def entropy(p: Array) -> Any:
     """The entropy of independent units: the sum of -p log p - (1 - p) log(1 - p)."""
-    return np.sum(entr(p) + entr(1 - p), axis=-1)  # type: ignore[no-any-return]
+    return np.sum(entr(p) + entr(1 - p), axis=-1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,7 +115,8 @@ class Settled(State):
     def entropy(self) -> Array:
         """The entropy H of the free units, taken to be independent."""
         p, held = self._problem._only_free(self.means), self._problem._held
-        return entropy(p if held is None else p * np.isnan(held))
+        each: Array = entropy(p if held is None else p * np.isnan(held))
+        return each
 
     @derived
     def free_energy(self) -> Array:

@@ -20,7 +20,7 @@ from ._support.arguments import (
     Phases,
     check_task,
     drawing_from,
-    need_some_weights,
+    saddle,
     seed_of,
 )
 from ._support.checks import Array, Seed, Units
@@ -42,6 +42,7 @@ class Training(NamedTuple):
     """All that changes from one step to the next."""
 
     net: Network
+    parameters: Array  # its weights and biases, as one vector
     at: Progress
     ended: Phases[Array | None]  # where each phase of each case ended, up to this epoch
     since: Chain = ()  # the same for each mini-batch of this epoch
@@ -59,11 +60,12 @@ def step(state: Training, lesson: Lesson, measures: Measures) -> tuple[Training,
 
     both = two_phases(net, inputs, targets, lesson.methods, start, **lesson.options)
     gradient = slope(both, shares, rule.nudge)
-    parameters, memory = descend(net.parameters, gradient, state.at.memory, lesson)
+    parameters, memory = descend(state.parameters, gradient, state.at.memory, lesson)
 
     record = measures.added(state.at.record, net, rows, both)
     at = state.at.after(len(rows), memory, lesson.rng, record)
-    return _noting(state._replace(net=net._at(parameters), at=at), lesson, rows, both), both
+    moved = Training(net._at(parameters), parameters, at, *state[3:])
+    return _noting(moved, lesson, rows, both), both
 
 
 def descend(
@@ -74,7 +76,8 @@ def descend(
     rate = rule.rate * (1 - memory.taken / lesson.steps if rule.taper else 1)
     direction, memory = uphill(rule, centring.gradient(gradient) if centring else gradient, memory)
     change = -rate * direction  # eq. 2.9 and 4.1: the rate times clamped minus free
-    parameters = parameters + (centring.plain_step(change) if centring else change)
+    change = centring.plain_step(change) if centring else change
+    parameters = np.add(parameters, change, out=change)
     if rule.decay or rule.loop_decay:  # section 5: the weights shrink, and the biases do not
         kept = (1 - rule.decay) * (1 - rate * rule.loop_decay * lesson.in_loop)
         parameters[: len(kept)] *= kept
@@ -95,16 +98,16 @@ def _new_epoch(state: Training, lesson: Lesson, measures: Measures) -> Training:
 
 def _noting(state: Training, lesson: Lesson, rows: Units, both: Phases[State]) -> Training:
     """Note where the cases in `rows` have ended, and close the epoch if none is left."""
-    net, at, ended, since, records = state
+    net, parameters, at, ended, since, records = state
     if len(rows) == len(lesson.cases):
         ended = Phases(both.clamped.ended, both.free.ended)
     else:
         ended = ended._replace(free=both.free.ended) if lesson.options["shared"] else ended
         since = since, (rows, worth_keeping(lesson, both))
     if len(at.left):
-        return Training(net, at, ended, since, records)
+        return Training(net, parameters, at, ended, since, records)
     ended = caught_up(ended, since, len(lesson.cases)) if since else ended
-    return Training(net, at, ended, (), (records, at.record))
+    return Training(net, parameters, at, ended, (), (records, at.record))
 
 
 def train(
@@ -171,11 +174,14 @@ def train(
     checks.count("epochs", epochs, least=0)
     if until is not None:
         checks.function("until", until)
+    samples = any(hasattr(each, "rng") for each in methods)
+    if not (isinstance(net, Run) or samples) and (fault := saddle(net)):
+        if rule is None:
+            raise ValueError(fault)
+        warn(fault)  # someone who gives a rule may be studying what it does there
     if rule is None and not isinstance(net, Run):
         settles = methods.clamped.settles and methods.free.settles
         rule = Rule.robust() if settles else Rule(rate=0.05, step="adam", taper=True)
-    if not isinstance(net, Run) and not any(hasattr(each, "rng") for each in methods):
-        need_some_weights(net)
     past = Run._before(net, rule, batch_size)
     state, lesson = _begin(past, cases, methods, epochs, rng)
     measures, doubts = Measures(past, lesson, track_g, track or {}), Doubts()
@@ -218,7 +224,7 @@ def _begin(
         last if last is not None and len(last) == wanted else None
         for last, wanted in zip(past.states, rows, strict=True)
     )
-    return Training(net, at, Phases(*ended)), lesson
+    return Training(net, net.parameters, at, Phases(*ended)), lesson
 
 
 @contextmanager

@@ -56,7 +56,9 @@ def faster_sweeps(
         return plain(*_typed(weights, drive, single), states)
     from .sweep_numba import FlipSweeper, LaneSweeper
 
-    if scattered and chains >= _LANES and order in ("index", "colour"):
+    # Lanes read every neighbour at each visit, and flips touch them only after a change.
+    neighbours = 2 * len(weights.values) / max(1, free)
+    if scattered and chains >= max(_LANES, 2 * neighbours) and order in ("index", "colour"):
         return LaneSweeper(*_typed(weights, drive, single), states)
     return FlipSweeper(weights, drive, states)
 

@@ -134,7 +134,7 @@ class Weights:
             if self.wiring.sparse:
                 whole = isinstance(units, slice) and units == slice(None)
                 return partial(_sparse_product, self.sparse if whole else self.sparse[units])
-            return partial(_dense_product, self.dense[units].T)
+            return self.dense[units].T.__rmatmul__  # type: ignore[no-any-return]
         if not isinstance(units, slice):
             everywhere = self.into(active=active)
             return lambda x: everywhere(x)[:, units]
@@ -184,10 +184,6 @@ class Weights:
     def laid_out(self, x: Any, dtype: Any = np.float64) -> Any:
         """Copy activities (k, n) into the order in memory that `into` multiplies fastest."""
         return np.array(x, dtype, order="F" if self.scattered else "C")
-
-
-def _dense_product(transposed: Array, x: Array) -> Array:
-    return x @ transposed
 
 
 def _sparse_product(matrix: Matrix, x: Array) -> Any:

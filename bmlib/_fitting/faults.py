@@ -5,7 +5,7 @@ from numbers import Integral, Real
 
 import numpy as np
 
-from .._support.arguments import Phases, need_some_weights
+from .._support.arguments import Phases, saddle
 from ..cases import Cases
 from ..method import Method
 from ..network import Network
@@ -38,7 +38,8 @@ def check(net: Network, cases: Cases, method: object, penalty: object, max_steps
             f"and name a unit for each column, as in Network(..., outputs=range({columns[1]}))"
         )
     if method != "pseudo":
-        need_some_weights(net)
+        if fault := saddle(net):
+            raise ValueError(fault)
     elif len(net.hidden):
         raise ValueError(
             f"'pseudo' takes no hidden units, and net has {len(net.hidden)}; use Exact"

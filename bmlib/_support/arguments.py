@@ -69,17 +69,18 @@ def check_task(
     return cases, methods
 
 
-def need_some_weights(net: Network) -> None:
-    """Without noise, hidden units whose weights are all zero stay alike for ever."""
+def saddle(net: Network) -> str:
+    """Name any hidden unit whose weights are all zero. Without noise, such units stay alike."""
     wiring, hidden = net._wiring, net.hidden
     ends, sizes = np.r_[wiring.rows, wiring.columns], np.tile(np.abs(net._weights.values), 2)
     joined = np.intersect1d(hidden, ends)
     if len(idle := joined[np.bincount(ends, sizes, net.size)[joined] == 0]):
         label = "" if net.labels is None else f" ({net.labels[idle[0]]})"
-        raise ValueError(
+        return (
             f"hidden unit {idle[0]}{label} has only weights of zero, which is a saddle that "
             "the search would never leave; start from small random weights"
         )
+    return ""
 
 
 def seed_of(methods: Phases[Method]) -> Seed:

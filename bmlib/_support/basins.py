@@ -6,16 +6,15 @@ chain, and Metropolis and Hastings's rule keeps the chain's law exact, however p
 """
 
 from collections.abc import Callable
+from copy import copy
 from typing import NamedTuple
 
 import numpy as np
 from scipy.special import expit
 
-from ..clamp import Clamp
-from ..mean_field import MeanField, entropy
+from ..mean_field import entropy, settle
 from ..problem import Problem
 from .checks import Array, Units
-from .doubts import quietly
 
 _MOST = 64  # basins that are kept
 
@@ -48,14 +47,13 @@ def basins(
     cases, _, free = drive.shape
     starts = 1.0 * (rng.random((cases, tries, free)) < np.linspace(0, 1, tries)[:, None])
     starts = starts if hints is None else np.concatenate([starts, hints], axis=1)
-    whole = np.zeros((cases * starts.shape[1], problem.net.size))
-    whole[:, problem.free] = starts.reshape(len(whole), free)
-    values = np.atleast_2d(problem._clamp.values)[rows].repeat(starts.shape[1], axis=0)
-    clamp, rough = (
-        Clamp._trusted(problem._clamp.units, values),
-        MeanField(t, tol=1e-3, max_sweeps=20),
+    each_start = copy(problem)  # with a case for each start
+    each_start.drive = problem._tamed(t)[rows].repeat(starts.shape[1], axis=0)
+    each_start._held = None
+    p = weights.laid_out(starts.reshape(cases * starts.shape[1], free))
+    p, _, _ = settle(
+        each_start, p, t, None, 1e-3, 20, problem.colours if weights.scattered else None
     )
-    p = quietly(rough.run, problem.net, clamp, whole).means[:, problem.free]
     sent, p = weights.into()(p).reshape(starts.shape) / t, p.reshape(starts.shape)
     f = -np.vecdot(p, drive + sent / 2) - entropy(p)
 

@@ -16,6 +16,7 @@ from . import (
     places,
     running,
     search,
+    source,
     typesetting,
 )
 
@@ -29,6 +30,9 @@ def setup(app: Sphinx) -> ExtensionMetadata:
     app.connect("builder-inited", frame.write_script)
     app.connect("env-before-read-docs", execution.fill_cache)
     app.connect("doctree-read", places.record)
+    app.add_directive("source", source.Quote)
+    app.connect("doctree-read", source.link_entries)
+    app.connect("html-collect-pages", source.write)
     app.connect("env-updated", _every_page)
     app.connect("html-page-context", launch.add_buttons, priority=502)  # after the theme's own
     app.connect("html-page-context", running.add_to_page)
@@ -45,8 +49,8 @@ def setup(app: Sphinx) -> ExtensionMetadata:
     app.add_post_transform(markup.Punctuation)
     app.add_post_transform(running.Anchors)
     app.add_post_transform(typesetting.Print)
-    # Raise env_version when places.py changes, so that Sphinx reads every page again.
-    return {"env_version": 1, "parallel_read_safe": True, "parallel_write_safe": True}
+    # Raise env_version when places.py or source.py changes, so that Sphinx reads every page again.
+    return {"env_version": 2, "parallel_read_safe": True, "parallel_write_safe": True}
 
 
 def _every_page(app: Sphinx, env: BuildEnvironment) -> list[str]:

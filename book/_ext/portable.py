@@ -37,7 +37,7 @@ def _markdown(page: Path, rendered: Path) -> str:
         return text
     soup = BeautifulSoup(html.read_text("utf-8"), "html.parser")
     (article,) = soup.select("article.bd-article")
-    for mark in article.select(".headerlink"):
+    for mark in article.select(".headerlink, dt .source-link"):
         mark.decompose()
     for link in article.select("a.internal"):
         stem = Path(urlsplit(str(link["href"])).path).stem

@@ -2,8 +2,10 @@
 
 import inspect
 import re
+from functools import cache
 
 import pytest
+from bs4 import BeautifulSoup
 
 import bmlib
 
@@ -52,3 +54,31 @@ def test_an_anchor_on_the_first_page_leads_to_its_entry(browser, site, anchor, p
         tab.goto(f"{(site / 'book/api.html').as_uri()}#{anchor}", wait_until="commit")
         tab.wait_for_url(f"**/{page}.html#{anchor}")
         assert tab.locator(":target").count() == 1
+
+
+def test_every_entry_links_to_the_line_that_defines_it(site):
+    lines = cache(
+        lambda page: BeautifulSoup((site / "book" / page).read_text("utf-8"), "html.parser")
+    )
+    entries = [
+        e for page in site.glob("book/api-*.html") for e in lines(page.name).select("dt.sig")
+    ]
+    assert len(entries) > 150
+    for entry in entries:
+        page, anchor = entry.select_one("a.source-link")["href"].split("#")
+        first = lines(page).find(id=anchor)
+        text = first.text + "".join(line.text for line in first.find_next_siblings(limit=2))
+        name = entry["id"].rpartition(".")[2]
+        assert re.search(rf"(def|class) {name}\b|\b{name}[:, ]", text), entry["id"]
+
+
+def test_the_index_leads_to_a_highlighted_line_for_each_central_equation(site):
+    index, inside = (
+        BeautifulSoup((site / f"book/{name}.html").read_text("utf-8"), "html.parser")
+        for name in ("paper-index", "inside")
+    )
+    links = {a.find_parent("tr").td.text: a["href"] for a in index.select("td a[href^=inside]")}
+    assert {"2.1", "2.9", "3.1", "3.3", "4.1"} <= set(links)
+    for equation, address in links.items():
+        lines = inside.find(id=address.partition("#")[2]).select(".hll")
+        assert any(re.search(rf"eq\. {equation}\b", line.text) for line in lines), equation

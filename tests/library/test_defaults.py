@@ -75,6 +75,10 @@ def test_the_default_rule_learns_the_probabilities_that_cases_state():
 def test_training_from_the_saddle_is_refused(method):
     with pytest.raises(ValueError, match="hidden unit 2 has only weights of zero"):
         bm.train(bm.Network.layered([2, 3, 1], scale=0), bm.tasks.xor(), method)
+    with pytest.warns(UserWarning, match="hidden unit 2 has only weights of zero"):
+        bm.train(
+            bm.Network.layered([2, 3, 1], scale=0), bm.tasks.xor(), method, 1, bm.Rule.plain(1)
+        )
 
 
 @pytest.mark.parametrize("bias", [1e16, -1e11, 1e300])

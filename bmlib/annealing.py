@@ -88,8 +88,9 @@ def anneal(
             kept.append(batch)
     last, lows = problem._whole(batch[-1]), problem._whole(best)
     ends, depths = checks.frozen(net.energy(last)), net.energy(lows)
-    lows = checks.frozen(np.where((ends < depths - grain)[..., None], last, lows))
-    depths = checks.frozen(net.energy(lows))
+    lower = ends < depths - grain
+    lows = checks.frozen(np.where(lower[..., None], last, lows))
+    depths = checks.frozen(np.where(lower, ends, depths))
     return Annealed(last, ends, runner.whole(kept) if trace else None, lows, depths, cooling)
 
 

@@ -187,16 +187,15 @@ class Problem:
 
     def _need_digits(self, what: str, drive: Array, t: float) -> None:
         """Refuse if rounding in the largest terms of an energy would swamp the smallest."""
-        weights = np.abs(self._weights.values)
-        largest = max(weights.max(initial=0), np.abs(drive).max(initial=0))
-        if largest > 1e12 * t:
-            sizes = np.r_[weights, np.abs(drive).ravel()]
-            # Terms that are too small to matter beside the rest are no loss.
-            least = np.quantile(sizes[sizes > 1e-3 * t], 0.25, method="lower")
-            if largest > 1e12 * least:
+        if (largest := self._weights.largest_field(drive)) > 1e12 * t:
+            terms = self._weights.values, drive.ravel()
+            # A large network is judged by a sample. Terms too small to matter at T are no loss.
+            sizes = np.abs(np.concatenate([each[:: 1 + len(each) // 1000] for each in terms]))
+            sizes = sizes[sizes > 1e-3 * t]
+            if len(lost := sizes[sizes < 1e-12 * largest]) > len(sizes) / 4:
                 raise ValueError(
-                    f"{what} cannot add terms of {largest:.0e} and {least:.0e} in one energy, as "
-                    "rounding would lose the smaller; to hold a unit fixed, clamp it"
+                    f"{what} cannot add terms of {largest:.0e} and {lost.max():.0e} in one energy, "
+                    "as rounding would lose the smaller; to hold a unit fixed, clamp it"
                 )
 
     def _only_free(self, whole: Array) -> Array:

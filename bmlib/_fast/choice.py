@@ -56,9 +56,9 @@ def faster_sweeps(
         return plain(*_typed(weights, drive, single), states)
     from .sweep_numba import FlipSweeper, LaneSweeper
 
-    # Lanes read every neighbour at each visit, and flips touch them only after a change.
-    neighbours = 2 * len(weights.values) / max(1, free)
-    if scattered and chains >= max(_LANES, 2 * neighbours) and order in ("index", "colour"):
+    # Lanes read every neighbour at each visit, so with many neighbours they need more chains.
+    crowded = len(weights.values) > 8 * free
+    if scattered and chains >= _LANES * (1 + crowded) and order in ("index", "colour"):
         return LaneSweeper(*_typed(weights, drive, single), states)
     return FlipSweeper(weights, drive, states)
 

@@ -197,6 +197,8 @@ class MeanField(Method):
             Its ``means`` have shape (n,), or (cases, n) if the clamp has several cases.
         """
         problem, t = Problem(net, clamp), self.temperature
+        if (nudge := problem._clamp.nudge) is not None and nudge <= -4 * t:
+            raise ValueError(f"nudge must be above -4T, or a unit has two means; found {nudge:g}")
         step = (self.step or self._safe_step(problem)) if self.update == "sync" else None
         p = problem._weights.laid_out(problem._start(start, None))
         p, converged, sweeps = settle(problem, p, t, step, self.tol, self.max_sweeps)

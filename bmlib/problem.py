@@ -120,8 +120,7 @@ class Problem:
         The error names `what`, the method that needs one.
         """
         self.net._need_energy(what)
-        if self.springs is not None:
-            raise ValueError(f"a nudge needs MeanField, not {what}; use that, or none")
+        self._need_no_nudge(what)
         units, values = self._clamp.units, np.atleast_2d(self._clamp.values)
         between = (values > 0) & (values < 1) & self.net._wiring.not_input[units]
         if between.any():
@@ -130,6 +129,10 @@ class Problem:
                 f"unit {units[column]} is clamped at {values[case, column]:g}, but under {what} "
                 "only an input may lie between 0 and 1; use 0 or 1, or MeanField"
             )
+
+    def _need_no_nudge(self, what: str) -> None:
+        if self.springs is not None:
+            raise ValueError(f"a nudge needs MeanField, not {what}; use that, or none")
 
     def _start(self, start: Start, chains: int | None) -> Array:
         """`start`, as a view that takes no memory for what is repeated."""

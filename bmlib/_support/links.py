@@ -26,8 +26,7 @@ class Links:
             raise ValueError(
                 f"{method} needs symmetric weights, as others have no energy; use MeanField"
             )
-        if problem.springs is not None:
-            raise ValueError(f"a nudge needs MeanField, not {method}; use that, or none")
+        problem._need_no_nudge(method)
         self.problem, self.t = problem, t
         self.matrix = matrix = problem.sparse_weights.sorted_indices()
         cases, free = problem.drive.shape

@@ -66,3 +66,10 @@ def test_a_nudge_that_makes_no_sense_is_refused():
     for beta in (0, -4, np.nan):
         with pytest.raises(ValueError, match="nudge"):
             bm.gradient(*task("equal"), bm.MeanField(), nudge=beta)
+
+
+@pytest.mark.parametrize("method", [bm.Exact(), bm.Gibbs(), bm.TAP(), bm.Bethe(), bm.MeanField()])
+def test_a_clamps_nudge_that_a_method_cannot_honour_is_refused(method):
+    said = "above -4T" if method.nudgeable else "a nudge needs MeanField"
+    with pytest.raises(ValueError, match=said):
+        method.run(bm.examples.chain().network, bm.Clamp([0, 2], [1, 1], nudge=-4))

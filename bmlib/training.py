@@ -2,8 +2,8 @@
 
     w_ij <- w_ij - rate * dG/dw_ij                          (eq. 2.9 and 4.1)
 
-A `step` takes a `Training` and returns the next. Nothing is changed in place, so a run can be
-stopped at any moment, saved, and carried on.
+A `step` takes a `Training` and returns the next. The one that it took stays good until then, so a
+run can be stopped at any moment, saved, and carried on.
 """
 
 from collections.abc import Callable, Iterable, Iterator
@@ -25,7 +25,16 @@ from ._support.arguments import (
 )
 from ._support.checks import Array, Seed, Units
 from ._support.doubts import Doubts, warn
-from ._support.history import Chain, Measures, Track, caught_up, history, listed, worth_keeping
+from ._support.history import (
+    Chain,
+    Ends,
+    Measures,
+    Track,
+    caught_up,
+    history,
+    listed,
+    worth_keeping,
+)
 from ._support.lesson import Lesson
 from .cases import Cases
 from .learning import slope, two_phases
@@ -44,8 +53,8 @@ class Training(NamedTuple):
     net: Network
     parameters: Array  # its weights and biases, as one vector
     at: Progress
-    ended: Phases[Array | None]  # where each phase of each case ended, up to this epoch
-    since: Chain = ()  # the same for each mini-batch of this epoch
+    ended: Ends  # where each phase of each case last ended
+    last: tuple[Units, Ends] | None = None  # the same for the last mini-batch, not yet in `ended`
     records: Chain = ()  # of the finished epochs
 
 
@@ -56,15 +65,16 @@ def step(state: Training, lesson: Lesson, measures: Measures) -> tuple[Training,
     rows = state.at.left[: state.at.batch_size]
     inputs, targets = cases.inputs[rows], lesson.targets(rows)
     shares = cases.probabilities[rows] * (len(cases) / len(rows))  # which sum to 1, on average
-    start = partial(lesson.start, net, rows, state.ended)
+    ended = caught_up(state.ended, state.last, len(cases))
+    start = partial(lesson.start, net, rows, ended)
 
     both = two_phases(net, inputs, targets, lesson.methods, start, **lesson.options)
     gradient = slope(both, shares, rule.nudge)
     parameters, memory = descend(state.parameters, gradient, state.at.memory, lesson)
 
-    record = measures.added(state.at.record, net, rows, both)
+    record = measures.added(state.at, net, rows, both)
     at = state.at.after(len(rows), memory, lesson.rng, record)
-    moved = Training(net._at(parameters), parameters, at, *state[3:])
+    moved = Training(net._at(parameters), parameters, at, ended, records=state.records)
     return _noting(moved, lesson, rows, both), both
 
 
@@ -98,16 +108,14 @@ def _new_epoch(state: Training, lesson: Lesson, measures: Measures) -> Training:
 
 def _noting(state: Training, lesson: Lesson, rows: Units, both: Phases[State]) -> Training:
     """Note where the cases in `rows` have ended, and close the epoch if none is left."""
-    net, parameters, at, ended, since, records = state
+    net, parameters, at, ended, last, records = state
     if len(rows) == len(lesson.cases):
         ended = Phases(both.clamped.ended, both.free.ended)
     else:
         ended = ended._replace(free=both.free.ended) if lesson.options["shared"] else ended
-        since = since, (rows, worth_keeping(lesson, both))
-    if len(at.left):
-        return Training(net, parameters, at, ended, since, records)
-    ended = caught_up(ended, since, len(lesson.cases)) if since else ended
-    return Training(net, parameters, at, ended, (), (records, at.record))
+        last = rows, worth_keeping(lesson, both)
+    records = records if len(at.left) else (records, at.record)
+    return Training(net, parameters, at, ended, last, records)
 
 
 def train(
@@ -200,8 +208,8 @@ def train(
         done = len(past.history.get("error", ())) + len(listed(state.records))
         warn(f"training was interrupted after {done} epochs")
     doubts.warn()
-    ended = caught_up(state.ended, state.since, len(cases))
-    states = Phases(*(None if each is None else each.copy() for each in ended))
+    ended = caught_up(state.ended, state.last, len(cases))
+    states = Phases(*(None if each is None else np.require(each, None, "W") for each in ended))
     return Run(state.net, history(past.history, listed(state.records)), past.rule, states, state.at)
 
 
@@ -221,7 +229,7 @@ def _begin(
     )
     rows = [1 if origin == "shared" else len(cases) * same for origin in lesson.origins]
     ended = (
-        last if last is not None and len(last) == wanted else None
+        last.copy() if last is not None and len(last) == wanted else None
         for last, wanted in zip(past.states, rows, strict=True)
     )
     return Training(net, net.parameters, at, Phases(*ended)), lesson

@@ -11,7 +11,7 @@ from .._fast.logistic import sigma
 from ..learning import log_probability_of, target_entropy, two_phases
 from ..network import Network
 from ..results import State
-from ..run import Run
+from ..run import Progress, Run
 from . import checks
 from .arguments import Phases
 from .checks import Array, Units
@@ -21,6 +21,7 @@ from .wiring import as_index
 
 Track = Mapping[str, Callable[[Network], ArrayLike]]
 Record = dict[str, Any]
+Ends = Phases[Array | None]
 Chain = tuple[Any, ...]
 """A list that can grow without being changed: (), or (all before the last, the last)."""
 
@@ -45,6 +46,7 @@ class Measures:
         )
         self.least_g = -target_entropy(self.cases) if track_g else None
         self.outputs, self.gaps = as_index(past.network.outputs), not self.cases.observed.all()
+        self.sampled = np.arange(len(self.cases)) % 100 < 16  # by their places in an epoch
         altered = rule.soften or any(rule.noise) or rule.nudge
         self.again = bool(altered or {"random", "other"} & set(lesson.origins))
         self.shapes = {
@@ -67,10 +69,10 @@ class Measures:
                 )
         return record
 
-    def added(self, record: Record, net: Network, rows: Units, both: Phases[State]) -> Record:
-        """Return `record` with the share of one more batch."""
-        cases, methods = self.cases, self.methods
-        found = {"error": self._error(net, rows, both)}
+    def added(self, at: Progress, net: Network, rows: Units, both: Phases[State]) -> Record:
+        """Return the epoch's record with the share of the next batch."""
+        cases, methods, record = self.cases, self.methods, at.record
+        found = {"error": self._error(net, rows, both, len(cases) - len(at.left))}
         if self.least_g is not None:
             true = both
             if self.again:
@@ -85,21 +87,24 @@ class Measures:
             name: value for name, value in record.items() if name not in found
         }
 
-    def _error(self, net: Network, rows: Units, both: Phases[State]) -> float:
-        """Return this batch's share of the mean squared error."""
-        cases, outputs, batch = self.cases, self.outputs, len(rows)
+    def _error(self, net: Network, rows: Units, both: Phases[State], shown: int) -> float:
+        """Return the share of the mean squared error of a batch that follows `shown` cases."""
+        cases, outputs, scale = self.cases, self.outputs, 1.0
         if cases.inputs.size:
             guess = both.free.means[:, outputs]
-        else:  # rebuild the outputs, which for a whole batch would cost a fifth of a step
-            if batch < len(cases) and len(net._weights.values) > 10**5:
-                rows = rows[:16]
-            field = net._weights.into(outputs)(both.clamped.means[: len(rows)])
+        else:  # rebuild the outputs, which for every case would cost a fifth of a step
+            means = both.clamped.means
+            if len(rows) < len(cases) and len(net._weights.values) > 10**5:
+                if not (some := self.sampled[shown : shown + len(rows)]).any():
+                    return 0.0
+                rows, means, scale = rows[some], means[some], 1 / self.sampled.mean()
+            field = net._weights.into(outputs)(means)
             guess = sigma((field + net.biases[outputs]) / both.clamped.temperature)
         miss, counted = guess - cases.targets[rows], guess.shape[1]
         if self.gaps:
             miss, counted = np.nan_to_num(miss), cases.observed[rows].sum(axis=1).clip(1)
         each = np.vecdot(miss, miss) / counted
-        return float(cases.probabilities[rows] @ each) * (batch / len(rows))
+        return float(cases.probabilities[rows] @ each * scale)
 
 
 def listed(chain: Chain) -> list[Any]:
@@ -123,7 +128,7 @@ def history(past: dict[str, Array], records: list[Record]) -> dict[str, Array]:
     return joined
 
 
-def worth_keeping(lesson: Lesson, both: Phases[State]) -> Phases[Array | None]:
+def worth_keeping(lesson: Lesson, both: Phases[State]) -> Ends:
     """Return where each phase of a mini-batch ended, unless that is large and no use."""
     kept = []
     for origin, state in zip(lesson.origins, both, strict=True):
@@ -137,14 +142,22 @@ def worth_keeping(lesson: Lesson, both: Phases[State]) -> Phases[Array | None]:
     return Phases(*kept)
 
 
-def caught_up(ended: Phases[Array | None], since: Chain, cases: int) -> Phases[Array | None]:
-    """Return where each case has last ended, given the mini-batches that were shown `since`."""
-    tables, batches = list(ended), listed(since)
-    for k, old in enumerate(ended):
-        if new := [(rows, both[k]) for rows, both in batches if both[k] is not None]:
-            shape = cases, *new[0][1].shape[1:]
-            fits = old is not None and old.shape == shape
-            tables[k] = table = np.array(old) if fits else np.full(shape, np.nan)
-            for rows, states in new:
-                table[rows] = states
+def caught_up(ended: Ends, last: tuple[Units, Ends] | None, cases: int) -> Ends:
+    """Write the `last` mini-batch into the tables `ended`. Doing so twice does no harm."""
+    if last is None:
+        return ended
+    tables, (rows, both) = list(ended), last
+    for k, (table, new) in enumerate(zip(ended, both, strict=True)):
+        if new is not None:
+            if table is None or table.shape[1:] != new.shape[1:]:
+                tables[k] = table = _reshaped(table, (cases, *new.shape[1:]))
+            table[rows] = new
     return Phases(*tables)
+
+
+def _reshaped(old: Array | None, shape: tuple[int, ...]) -> Array:
+    """Make a table for another method, with or without chains, keeping the means of the `old`."""
+    table, by_chain = np.full(shape, np.nan), (shape[0], -1, shape[-1])
+    if old is not None and old.shape[-1] == shape[-1]:
+        table.reshape(by_chain)[:] = old.reshape(by_chain).mean(axis=1, keepdims=True)
+    return table

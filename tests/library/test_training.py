@@ -320,6 +320,37 @@ def test_with_no_inputs_the_error_is_that_of_reconstruction():
     assert error[0] > 0.2 and error[-1] < 0.01
 
 
+@pytest.mark.parametrize("size", [7, 100, 150])
+def test_a_large_network_estimates_that_error_from_some_cases(size):
+    rng = np.random.default_rng(0)
+    x = 1.0 * (rng.random((230, 400)) < 0.3)
+    net = bm.Network.restricted(400, 260, 0)
+    net = net.replace(biases=np.r_[np.full(400, 2.0), np.zeros(260)])
+    w, b = net.weights[:400, 400:], net.biases
+    each = ((expit(expit(x @ w + b[400:]) @ w.T + b[:400]) - x) ** 2).mean(axis=1)
+    both = bm.Phases(bm.MeanField(), bm.Gibbs(sweeps=1, chains=1, burn_in=0))
+    run = bm.train(net, bm.Cases(None, x), both, 1, bm.Rule(rate=1e-12), 0, batch_size=size)
+    close(run.history["error"][0], each.mean(), 4 * each.std() / np.sqrt(48))
+
+
+def test_mini_batches_start_from_where_another_method_left_every_case():
+    net, cases = bm.Network.layered([2, 3, 1], 0), bm.tasks.xor()
+    starts = []
+
+    class Watched(bm.Gibbs):
+        def run(self, net, clamp=None, start=None):
+            starts.append(start)
+            return super().run(net, clamp, start)
+
+    rule = bm.Rule(rate=0.1, free_start="previous")
+    first = bm.train(net, cases, bm.MeanField(), 2, rule, 0, batch_size=1)
+    left = first.states.free.copy()
+    run = bm.train(first, cases, bm.Phases(bm.MeanField(), Watched(sweeps=1, chains=3)), 1)
+    seen = [start.reshape(-1, net.size).mean(axis=0) for start in starts]
+    close(np.sort(seen, axis=0), np.sort(left, axis=0))
+    assert run.states.free.shape == (4, 3, net.size) and (first.states.free == left).all()
+
+
 @pytest.mark.parametrize("kind", ["decay", "loop_decay"])
 def test_decay_leaves_the_biases_alone_when_centred(kind):
     net, cases = task("unequal")

@@ -75,7 +75,7 @@ class Noise(NamedTuple):
 
 def numbered(chains: int, free: int) -> NDArray[uint32]:
     """Return the place of each visit in a sweep, shape (chains, free)."""
-    return np.arange(chains * free, dtype=uint32).reshape(free, chains).T
+    return np.arange(chains, dtype=uint32)[:, None] + np.arange(free, dtype=uint32) * uint32(chains)
 
 
 def draw(

@@ -198,7 +198,10 @@ def _sparse_product(matrix: Matrix, x: Array) -> Any:
 
 def _panel_product(pieces: list[tuple[slice, slice, Array]], width: int, x: Array) -> Array:
     if len(pieces) == 1 and pieces[0][2].shape[1] == width:
-        return x[:, pieces[0][1]] @ pieces[0][2]
+        _, source, transposed = pieces[0]
+        if len(x) <= 16:  # BLAS is quicker with so thin a matrix on the right
+            return (transposed.T @ x[:, source].T).T
+        return x[:, source] @ transposed
     total = np.zeros((len(x), width), x.dtype)
     for to, source, transposed in pieces:
         total[:, to] += x[:, source] @ transposed

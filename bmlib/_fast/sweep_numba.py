@@ -21,8 +21,10 @@ from .products import Weights
 class FlipSweeper:
     """Chains that stand at `states` (chains, free); each call sweeps them onward."""
 
+    by_chain = True
+
     def __init__(self, weights: Weights, drive: Array, states: Bits) -> None:
-        self.states, self.places = np.ascontiguousarray(states), numbered(*states.shape).copy()
+        self.states, self.places = np.ascontiguousarray(states), numbered(*states.shape)
         if weights.wiring.sparse:
             self.matrix = np.empty((0, 0)), *_rows(weights)
         else:
@@ -43,7 +45,7 @@ class LaneSweeper:
     """The same, for chains that visit the units in turn."""
 
     def __init__(self, weights: Weights, drive: Array, states: Bits) -> None:
-        self.rows, self.places = _rows(weights), numbered(*states.shape).T
+        self.rows, self.places = _rows(weights), numbered(*states.shape).T.copy()
         self.drive, self.s = drive.T.copy(), _aligned(states.T.shape)
         self.s[...] = states.T
 

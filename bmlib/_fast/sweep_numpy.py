@@ -16,7 +16,7 @@ from .._support.checks import Array, Bits
 from .noise import Noise, fill, numbered
 from .products import Weights
 
-_WIDTH = 32  # units to a run
+_WIDTH = 32  # units to a run; half as many if chains outnumber units, when arithmetic is the cost
 
 
 class NumpySweeper:
@@ -65,10 +65,11 @@ class NumpySweeper:
     @cached_property
     def _blocks(self) -> list[tuple[Any, ...]]:
         """Each block's units, what is sent to them, their drive, and the weights among them."""
-        weights, firsts = self.weights, range(0, self.s.shape[1], _WIDTH)
+        weights, (chains, free) = self.weights, self.s.shape
+        firsts = range(0, free, width := _WIDTH // 2 if chains > free else _WIDTH)
         by_runs = len(weights.wiring.levels) > 2 * len(firsts)
         blocks = []
-        for units in [slice(k, k + _WIDTH) for k in firsts] if by_runs else weights.wiring.levels:
+        for units in [slice(k, k + width) for k in firsts] if by_runs else weights.wiring.levels:
             inner = weights.matrix[units, units] if by_runs else None
             if inner is not None:
                 inner = np.triu(inner.toarray() if weights.wiring.sparse else inner)

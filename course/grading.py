@@ -18,7 +18,7 @@ from .execution import execute
 from .log import Run, digest
 from .questions import put_to_instructor
 from .records import Records
-from .repair import repair
+from .repair import OTHER_SEED, repair
 from .results import write_results
 from .settings import CourseError, Settings, family
 from .sheets import Sheet
@@ -58,7 +58,21 @@ def grade(
         if not folder and not table:
             return grader.finish(None, {}, [])
         run, works, remarks = new_run(folder, table, column, assignment, records, grader.handouts)
+        if run and not records.runs():
+            _need_our_seed(run, settings)
         return grader.finish(run, works, remarks)
+
+
+def _need_our_seed(run: Run, settings: Settings) -> None:
+    """Refuse to begin with another course's notebooks. Seed 0 is that of the site's copies."""
+    notes = [" ".join(v.notes) for one in run.hand_ins for v in one.versions if v.work]
+    seeds = {found and found[1] for found in map(OTHER_SEED.search, notes)}
+    if len(seeds) == 1 and (seed := seeds.pop()) not in (None, "0"):
+        raise CourseError(
+            f"every notebook has seed {seed}, but {settings.source.parent / 'settings.toml'} has "
+            f"{settings.seed}. If they are of a private course, add its COURSE=; if not, set that "
+            "seed there"
+        )
 
 
 def answer(

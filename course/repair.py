@@ -14,6 +14,8 @@ from nbformat.v4 import new_code_cell, new_markdown_cell
 from .notebooks import SEED_LINE, is_students, is_written, name_of
 from .reading import Cell
 
+OTHER_SEED = re.compile(r"worked with seed (\d+), not")  # finds that note of `repair`
+
 
 def likeness(cells: list[Cell], handout: NotebookNode) -> int:
     """Count the signs that `cells` began as `handout`."""

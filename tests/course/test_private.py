@@ -1,9 +1,10 @@
 """Starting a course outside the clone. tests/book takes one from the page to the marks."""
 
 import pytest
+from classroom import SmallCourse, work
 
 from course.__main__ import main
-from course.settings import HERE, Settings
+from course.settings import HERE, CourseError, Settings
 
 
 def test_a_new_course_has_our_current_assignments_and_lectures_and_its_own_seed(
@@ -29,3 +30,15 @@ def test_nothing_is_overwritten_and_nothing_private_goes_in_the_clone(tmp_path):
             main([*where, "start"])
     assert [path.read_text() for path in tmp_path.iterdir()] == ["mine"]
     assert not (HERE / "mine").exists()
+
+
+def test_another_courses_notebooks_are_not_graded_by_our_tests(tmp_path):
+    course, theirs = SmallCourse(tmp_path), work()
+    for cell in theirs.cells:
+        cell.source = cell.source.replace("SEED = 0", "SEED = 4711")
+    files = {"Ada/work.ipynb": theirs, "Bo/work.ipynb": theirs, "Bo/notes.txt": "none"}
+    with pytest.raises(CourseError, match=r"every notebook has seed 4711.*COURSE="):
+        course.grade("private", files)
+    assert not course.records.runs()
+    report = course.grade("mixed", files | {"Cy/work.ipynb": work()})
+    assert "worked with seed 4711" in report and len(course.records.runs()) == 1

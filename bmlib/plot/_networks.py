@@ -116,7 +116,8 @@ def graph(
             ink = "white" if shade[unit] > 0.55 else EXACT
             ax.text(x, y, _name(net, unit), ha="center", va="center", color=ink, parse_math=False)
         if net.size <= 6:
-            caption(ax, f"bias {_signed(net.biases[unit])}", (x, y), (0, -22), EXACT, 8.5)
+            offset = 0, 20 if places is None and len(net.inputs) and y > 0 else -22  # off the lines
+            caption(ax, f"bias {_signed(net.biases[unit])}", (x, y), offset, EXACT, 8.5)
     along = 0.5 if len(w) < net.size else 0.3  # off centre, where lines may cross
     for a, b, weight in zip(i, j, w, strict=True) if net.size <= 6 else []:
         x, y = (1 - along) * place[a] + along * place[b]

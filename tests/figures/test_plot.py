@@ -73,6 +73,12 @@ def test_a_web_names_its_units_clear_of_each_other_and_near_their_partners(ax, s
         assert solid.get_linestyles()[0][1] is None and dashed.get_linestyles()[0][1]
 
 
+def test_the_biases_of_a_layer_of_two_are_written_away_from_the_weights(ax):
+    texts = plot.graph(bm.Network.layered([2, 2, 1], 0), ax).texts
+    biases = [text for text in texts if text.get_text().startswith("bias") and text.xy[1]]
+    assert len(biases) == 4 and all(text.xy[1] * text.xyann[1] > 0 for text in biases)
+
+
 def test_a_small_graph_states_its_weights_and_biases(ax):
     texts = {text.get_text() for text in plot.graph(TWO_WELLS, ax).texts}
     assert texts >= {"8", "bias \N{MINUS SIGN}4"}

@@ -54,6 +54,7 @@ sphinx:
     project: Boltzmann Learning
     language: en
     myst_heading_anchors: 4
+    strip_signature_backslash: true # or the reference loses the last underscore of `classes_`
     bibtex_reference_style: author_year
     bibtex_cite_id: "{key}"
     default_role: code

@@ -2,7 +2,7 @@
 
 Each function returns ``(network, cases)``, except `lattice`, which has no cases. Units are ordered
 inputs, hidden, outputs. All but `chain` and `lattice` were chosen to show a phenomenon, and are not
-typical; each says how.
+typical.
 """
 
 from typing import NamedTuple
@@ -34,7 +34,9 @@ class Example(NamedTuple):
     """A network, and the cases that it is studied on."""
 
     network: Network
+    """The network."""
     cases: Cases
+    """Its cases."""
 
 
 def chain() -> Example:

@@ -108,7 +108,8 @@ def fit(
     max_steps : int
         The most steps of L-BFGS.
     rng : int or Generator, optional
-        The source of those draws. The default is a fixed seed, so that a fit can be repeated.
+        The source of the draws that ``"pseudo"`` makes for missing targets. The default is a
+        fixed seed, so that a fit can be repeated.
 
     Returns
     -------

@@ -39,9 +39,11 @@ class Comparison:
 
     Attributes
     ----------
-    true, estimates : ndarray, shape (cases, parameters)
+    true : ndarray, shape (cases, parameters)
         Each case's term of the gradient, its probability included, so that the rows
         add up to the resultant.
+    estimates : ndarray, shape (cases, parameters)
+        The estimate of each of those terms.
     """
 
     true: Array

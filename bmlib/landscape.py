@@ -33,7 +33,7 @@ class Point(NamedTuple):
     free_energy: float
     """F there."""
     kind: Literal["minimum", "saddle"]
-    """A saddle, if F curves downward in any direction."""
+    """It is a saddle if F curves downward in any direction."""
 
 
 def free_energy(

@@ -26,7 +26,7 @@ from .clamp import Clamp, by_label, on_roles
 
 
 class Spins(NamedTuple):
-    """An energy in ±1 units, x = 2s - 1: ``offset - sum_{i<j} J_ij x_i x_j - sum_i h_i x_i``."""
+    """An energy in ±1 units, z = 2s - 1: ``offset - sum_{i<j} J_ij z_i z_j - sum_i h_i z_i``."""
 
     couplings: Matrix
     """J, shape (n, n)."""
@@ -175,7 +175,7 @@ class Network(ReadOnly):
     def from_spins(
         cls, couplings: ArrayLike | Matrix, fields: ArrayLike | None = None, offset: float = 0.0
     ) -> Self:
-        """Make the network whose units, read as spins x = 2s - 1, have the energy of `Spins`.
+        """Make the network whose units, read as spins z = 2s - 1, have the energy of `Spins`.
 
         Returns
         -------

@@ -49,15 +49,15 @@ class Rule:
     nudge : float, optional
         Pull the outputs toward their targets with this strength, in place of clamping them;
         see `phases`. Only `MeanField` can.
-    clamped_start, free_start : {"cold", "random", "previous", "other"}
+    clamped_start : {"cold", "random", "previous", "other"}
         Where that phase starts: at 0.5; with the outputs (if they are clamped, the hidden
         units) drawn uniformly from 0 to 1; where it ended for this case in the previous
         epoch; or where the other phase has just ended. A nudged phase with nowhere else to
         start starts where the free phase ended, as in `gradient`.
-
-        `free_start` may also be ``"shared"``, if there are no inputs: the free phase is run
-        once for a whole batch, from where it ended at the step before. With `Gibbs` that is a
-        pool of persistent chains.
+    free_start : {"cold", "random", "previous", "other", "shared"}
+        The same, for the free phase. With ``"shared"``, which needs cases with no inputs, it is
+        run once for a whole batch, from where it ended at the step before. With `Gibbs` that is
+        a pool of persistent chains.
 
     Examples
     --------

@@ -136,7 +136,7 @@ class Samples(State):
 
     @derived
     def r_hat(self) -> Array:
-        """Split R-hat for each unit: near 1 if the chains agree, and NaN under four sweeps."""
+        """Split R-hat for each unit. It is near 1 if the chains agree, and NaN under 4 sweeps."""
         ratio: Array = self._problem._whole(self._tally.r_hat(), 1)
         return ratio
 

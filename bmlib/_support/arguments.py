@@ -19,9 +19,9 @@ class Phases(NamedTuple, Generic[_T_co]):
     """One thing for each phase, such as a method, a start or a result."""
 
     clamped: _T_co
-    """With the inputs and the targets clamped: the + phase."""
+    """The + phase, with the inputs and the targets clamped."""
     free: _T_co
-    """With only the inputs clamped: the - phase."""
+    """The - phase, with only the inputs clamped."""
 
 
 Methods = Method | Phases[Method]

@@ -35,6 +35,15 @@ def test_every_public_name_has_an_entry(site):
     assert not (names | set(NAMES)) - entries
 
 
+def test_no_entry_is_garbled(site):
+    pages = "".join(path.read_text("utf-8") for path in site.glob("book/api-*.html"))
+    soup = BeautifulSoup(pages, "html.parser")
+    assert "classes_" in {name.text for name in soup.select(".descname")}
+    assert "Alias for field" not in soup.text
+    # What comes before a colon in an attribute's first line is taken for its type.
+    assert not [name for name in soup.select(".field-list > dt") if name.text.startswith("Type")]
+
+
 @pytest.mark.parametrize("name", NAMES)
 def test_whatever_returns_something_says_what_and_in_which_shape(name):
     for full, function in public(name, getattr(bmlib, name)):

@@ -74,7 +74,8 @@ class Print(SphinxPostTransform):
                 if isinstance(following, nodes.paragraph):
                     following.insert(0, heading)
                 else:
-                    raw.replace_self(nodes.paragraph("", "", heading))
+                    together = _tex(r"\nopagebreak\csname @nobreaktrue\endcsname")
+                    raw.replace_self([nodes.paragraph("", "", heading), together])
 
     def _cell(self, cell: nodes.container) -> None:
         """Leave out starters and folded code, but for solutions; keep a still by its caption."""
@@ -101,5 +102,5 @@ class Print(SphinxPostTransform):
         if sum(max(map(len, texts)) for texts in columns) > _LINE:
             table["classes"] += ["colwidths-given", "longtable"]
             for spec, texts in zip(table.findall(nodes.colspec), columns, strict=True):
-                longest = max(map(len, re.findall(r"[\w.]+", " ".join(texts))))  # cannot wrap
+                longest = max(map(len, re.findall(r"\w+", " ".join(texts))))  # cannot wrap
                 spec["colwidth"] = 6 + 6 * longest + len("".join(texts)) // len(rows)

@@ -69,10 +69,13 @@ class Sheet:
             sheet.system = "Blackboard"
         elif sheet._has("end-of-line indicator"):
             sheet.system = "Brightspace"
+        ids = [k for k, title in enumerate(sheet._titles()) if title in _IDENTIFYING]
         for row in sheet.table:
             if any(row[len(sheet.table[0]) :]):
                 raise CourseError(f"{path}: this row has more cells than the first row: {row}")
             row += [""] * (len(sheet.table[0]) - len(row))
+            for k in ids:  # pandas saves 41 as 41.0, if its column has a blank
+                row[k] = re.sub(r"^(\d+)\.0$", r"\1", row[k])
         if not sheet.people():
             raise CourseError(
                 f"{path} lists nobody. It should be a grade sheet of Blackboard, or of Canvas, "

@@ -109,6 +109,11 @@ def test_both_editions_of_an_assignment_go_into_its_column(small):
     assert small.uploaded(*offered(small))[2:] == ['"Lee, Ann",41,A,70.00', '"Fox, Bo",42,A,60.00']
 
 
+def test_a_sheet_whose_ids_were_saved_as_decimals_is_the_same_sheet(small):
+    report = small.grade("a", {ANN: work(answer=BLANK)}, canvas().replace(",41,A", ",41.0,A"))
+    assert "QUESTION" not in report and small.uploaded(FILE)[2:] == ['"Lee, Ann",41,A,70.00']
+
+
 def test_a_sheet_that_was_saved_before_the_offer_is_not_fresh(small):
     small.grade("a", {ANN: work()}, canvas())
     (early := small.folder / "early.csv").write_text(canvas(midterm=50))

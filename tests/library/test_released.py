@@ -1,4 +1,4 @@
-"""A program written against version 1.0 finds the names and arguments that it had."""
+"""A program written against version 1.0 or 2.0 finds the names and arguments that it had."""
 
 import dataclasses
 import inspect
@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 NAMES = json.loads(Path(__file__).with_name("released.json").read_text())
+NEW_DEFAULTS = {("AIS", "steps"), ("Tempering", "sweeps")}  # each has a step in CHANGELOG.md
 
 
 def parameters(function):
@@ -49,5 +50,6 @@ def test_the_same_names_and_arguments(module):
         assert by_place[1][: len(by_place[0])] == by_place[0], name
         defaults = {p[0]: p[2] for p in new}
         for argument, _, default in old:
-            assert defaults.pop(argument) == default or default is None, (name, argument)
+            is_kept = defaults.pop(argument) == default or default is None
+            assert is_kept != ((name, argument) in NEW_DEFAULTS), (name, argument)
         assert None not in defaults.values(), f"{name} has a new argument with no default"

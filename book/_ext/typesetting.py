@@ -24,6 +24,7 @@ class Print(SphinxPostTransform):
 
     def run(self, **kwargs: Any) -> None:
         self._parts()
+        self._overview()
         self._folds()
         self._boxes()
         for node in list(self.document.findall(nodes.math_block)):
@@ -64,6 +65,14 @@ class Print(SphinxPostTransform):
         page[:] = [title, welcome]
         for group, part in zip(groups, self.config.external_site_map.root.subtrees, strict=True):
             page.extend([_tex(rf"\part{{{part.caption}}}"), group])
+
+    def _overview(self) -> None:
+        """Keep the headings of the library's first page out of the contents: they come again."""
+        every = self.document.findall(nodes.section)
+        for section in [each for each in every if page_of(each, self.env) == "book/api"][1:]:
+            title, *body = section.children
+            heading = nodes.rubric("", title.astext())
+            section.parent.replace(section, [self._label(section), heading, *body])
 
     def _folds(self) -> None:
         """Turn the summary of each ``<details>`` into a heading that runs into its paragraph."""

@@ -38,7 +38,7 @@ def test_every_public_name_has_an_entry(site):
 def test_no_entry_is_garbled(site):
     pages = "".join(path.read_text("utf-8") for path in site.glob("book/api-*.html"))
     soup = BeautifulSoup(pages, "html.parser")
-    assert "classes_" in {name.text for name in soup.select(".descname")}
+    assert "classes_" in {name.text for name in soup.select(".field-list strong")}
     assert "Alias for field" not in soup.text
     # What comes before a colon in an attribute's first line is taken for its type.
     assert not [name for name in soup.select(".field-list > dt") if name.text.startswith("Type")]

@@ -15,7 +15,7 @@ domains would march in step and never meet. At T = 0 both rules use a signed thr
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import KW_ONLY, dataclass
-from functools import lru_cache, partial
+from functools import partial
 from typing import Any, ClassVar, Literal, get_args
 
 import numpy as np
@@ -40,7 +40,6 @@ Order = Literal["index", "colour", "random", "unshared"]
 _BATCH = 2**17  # unit updates between returns to Python: a cache's worth, and soon interrupted
 _KEPT = 2**20  # a run with more bits than this is replayed when pair moments are wanted
 _DEEP, _FAR = 6, 0.6  # a basin matters within so many T of the lowest, if a mean is so far off
-_constant = lru_cache(np.broadcast_to)
 
 
 def sweep(
@@ -163,9 +162,9 @@ class Gibbs(Method):
 
     def _temperatures(self) -> tuple[Array, Array]:
         """The temperature of each sweep of the burn-in, and of each that is measured."""
-        constant = partial(_constant, float(self.temperature))
+        constant = partial(np.broadcast_to, float(self.temperature))
         burn_in = np.array(self.burn_in)
-        return burn_in if burn_in.ndim else constant(int(burn_in)), constant(int(self.sweeps))
+        return burn_in if burn_in.ndim else constant(burn_in), constant(self.sweeps)
 
     def _replay(self, chains: "Chains") -> Iterable[Bits]:
         return (batch for batch, _ in chains.run(*self._temperatures(), energies=False))
@@ -213,8 +212,6 @@ class Chains:
         advance = fast or partial(plain_sweeps, states.astype(float), weights, drive)
         at_once = max(1, _BATCH // max(1, states.size))
         picked = states.shape if self.order in ("random", "unshared") else None
-        if not picked and getattr(fast, "by_chain", False):  # each is fetched once a batch
-            at_once = max(at_once, min(8, 8 * _BATCH // max(1, states.size)))
         for temperatures, wanted in ((unseen, False), (seen, True)):
             for first in range(0, len(temperatures), at_once):
                 heat = temperatures[first : first + at_once] * scale

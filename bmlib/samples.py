@@ -43,9 +43,7 @@ class Tally:
         self.seen, self.last = self.seen + len(batch), batch[-1]
 
     def means(self) -> Array:
-        each = self.counts[0] + self.counts[1]
-        total = each[:, 0] if self.chains == 1 else each.sum(axis=1, dtype=float)
-        return np.asarray(total / float(self.sweeps * self.chains))
+        return np.asarray(self.counts.sum(axis=(0, 2), dtype=float) / (self.sweeps * self.chains))
 
     def standard_error(self) -> Array:
         if self.chains == 1:

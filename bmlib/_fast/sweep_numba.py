@@ -21,8 +21,6 @@ from .products import Weights
 class FlipSweeper:
     """Chains that stand at `states` (chains, free); each call sweeps them onward."""
 
-    by_chain = True
-
     def __init__(self, weights: Weights, drive: Array, states: Bits) -> None:
         self.states, self.places = np.ascontiguousarray(states), numbered(*states.shape)
         if weights.wiring.sparse:

@@ -25,16 +25,8 @@ from ._support.arguments import (
 )
 from ._support.checks import Array, Seed, Units
 from ._support.doubts import Doubts, warn
-from ._support.history import (
-    Chain,
-    Ends,
-    Measures,
-    Track,
-    caught_up,
-    history,
-    listed,
-    worth_keeping,
-)
+from ._support.ends import Ends, caught_up, worth_keeping
+from ._support.history import Chain, Measures, Track, history, listed
 from ._support.lesson import Lesson
 from .cases import Cases
 from .learning import slope, two_phases

@@ -1,4 +1,4 @@
-"""What a run keeps: a record of each epoch, and where each case ended."""
+"""What a run records of each epoch."""
 
 from collections.abc import Callable, Mapping
 from copy import copy
@@ -16,16 +16,12 @@ from . import checks
 from .arguments import Phases
 from .checks import Array, Units
 from .lesson import Lesson
-from .limits import need_memory
 from .wiring import as_index
 
 Track = Mapping[str, Callable[[Network], ArrayLike]]
 Record = dict[str, Any]
-Ends = Phases[Array | None]
 Chain = tuple[Any, ...]
 """A list that can grow without being changed: (), or (all before the last, the last)."""
-
-_KEPT = 2**23  # so many numbers of where the cases ended are kept even if the rule needs none
 
 
 class Measures:
@@ -126,38 +122,3 @@ def history(past: dict[str, Array], records: list[Record]) -> dict[str, Array]:
         old = np.array([gap] * before) if old is None else old
         joined[name] = np.concatenate([part for part in (old, values) if len(part)] or [old])
     return joined
-
-
-def worth_keeping(lesson: Lesson, both: Phases[State]) -> Ends:
-    """Return where each phase of a mini-batch ended, unless that is large and no use."""
-    kept = []
-    for origin, state in zip(lesson.origins, both, strict=True):
-        size = len(lesson.cases) * state.ended[0].size
-        if origin == "previous":
-            remedy = "use fewer chains, or free_start='shared'"
-            need_memory("keeping where every case ended", 8 * size, remedy)
-        kept.append(
-            state.ended if origin == "previous" or (size <= _KEPT and origin != "shared") else None
-        )
-    return Phases(*kept)
-
-
-def caught_up(ended: Ends, last: tuple[Units, Ends] | None, cases: int) -> Ends:
-    """Write the `last` mini-batch into the tables `ended`. Doing so twice does no harm."""
-    if last is None:
-        return ended
-    tables, (rows, both) = list(ended), last
-    for k, (table, new) in enumerate(zip(ended, both, strict=True)):
-        if new is not None:
-            if table is None or table.shape[1:] != new.shape[1:]:
-                tables[k] = table = _reshaped(table, (cases, *new.shape[1:]))
-            table[rows] = new
-    return Phases(*tables)
-
-
-def _reshaped(old: Array | None, shape: tuple[int, ...]) -> Array:
-    """Make a table for another method, with or without chains, keeping the means of the `old`."""
-    table, by_chain = np.full(shape, np.nan), (shape[0], -1, shape[-1])
-    if old is not None and old.shape[-1] == shape[-1]:
-        table.reshape(by_chain)[:] = old.reshape(by_chain).mean(axis=1, keepdims=True)
-    return table

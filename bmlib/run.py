@@ -69,9 +69,9 @@ class Run:
         among them. ``"error"`` is the mean squared difference between the free phase's
         outputs and the observed targets. With no inputs it is the error of reconstruction: the
         outputs are what the other units' clamped means would make them; over 100,000
-        connections, mini-batches estimate it from 16 cases in every 100. Under `MeanField`,
-        ``"clamped_sweeps"`` and ``"free_sweeps"`` are the mean lengths of a settling. The rest
-        is what was tracked.
+        connections, mini-batches of equally likely cases estimate it from 16 in every 100. Under
+        `MeanField`, ``"clamped_sweeps"`` and ``"free_sweeps"`` are the mean lengths of a settling.
+        The rest is what was tracked.
     rule : Rule
         The rule that was used.
     states : Phases

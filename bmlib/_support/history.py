@@ -42,7 +42,10 @@ class Measures:
         )
         self.least_g = -target_entropy(self.cases) if track_g else None
         self.outputs, self.gaps = as_index(past.network.outputs), not self.cases.observed.all()
-        self.sampled = np.arange(len(self.cases)) % 100 < 16  # by their places in an epoch
+        # Among cases of unequal probability, a sample could miss the one that matters.
+        is_costly = len(past.network._weights.values) > 10**5
+        every = 100 if is_costly and np.ptp(self.cases.probabilities) == 0 else 1
+        self.sampled = np.arange(len(self.cases)) % every < 16  # by their places in an epoch
         altered = rule.soften or any(rule.noise) or rule.nudge
         self.again = bool(altered or {"random", "other"} & set(lesson.origins))
         self.shapes = {
@@ -90,7 +93,7 @@ class Measures:
             guess = both.free.means[:, outputs]
         else:  # rebuild the outputs, which for every case would cost a fifth of a step
             means = both.clamped.means
-            if len(rows) < len(cases) and len(net._weights.values) > 10**5:
+            if len(rows) < len(cases):
                 if not (some := self.sampled[shown : shown + len(rows)]).any():
                     return 0.0
                 rows, means, scale = rows[some], means[some], 1 / self.sampled.mean()

@@ -331,6 +331,9 @@ def test_a_large_network_estimates_that_error_from_some_cases(size):
     both = bm.Phases(bm.MeanField(), bm.Gibbs(sweeps=1, chains=1, burn_in=0))
     run = bm.train(net, bm.Cases(None, x), both, 1, bm.Rule(rate=1e-12), 0, batch_size=size)
     close(run.history["error"][0], each.mean(), 4 * each.std() / np.sqrt(48))
+    uneven = bm.Cases(None, x, np.r_[0.9, np.full(229, 0.1 / 229)])
+    run = bm.train(net, uneven, both, 1, bm.Rule(rate=1e-12), 0, batch_size=size)
+    close(run.history["error"][0], uneven.probabilities @ each, 1e-6)
 
 
 def test_mini_batches_start_from_where_another_method_left_every_case():

@@ -58,13 +58,13 @@ def grade(
         if not folder and not table:
             return grader.finish(None, {}, [])
         run, works, remarks = new_run(folder, table, column, assignment, records, grader.handouts)
-        if run and not records.runs():
+        if run and (len(run.hand_ins) > 1 or not records.runs()):  # one student may simply err
             _need_our_seed(run, settings)
         return grader.finish(run, works, remarks)
 
 
 def _need_our_seed(run: Run, settings: Settings) -> None:
-    """Refuse to begin with another course's notebooks. Seed 0 is that of the site's copies."""
+    """Refuse another course's notebooks. Seed 0 is that of the site's copies."""
     notes = [" ".join(v.notes) for one in run.hand_ins for v in one.versions if v.work]
     seeds = {found and found[1] for found in map(OTHER_SEED.search, notes)}
     if len(seeds) == 1 and (seed := seeds.pop()) not in (None, "0"):

@@ -69,7 +69,7 @@ class Sheet:
             sheet.system = "Blackboard"
         elif sheet._has("end-of-line indicator"):
             sheet.system = "Brightspace"
-        ids = [k for k, title in enumerate(sheet._titles()) if title in _IDENTIFYING]
+        ids = [k for k, t in enumerate(sheet._titles()) if t in ("id", "username", *_NUMBERS)]
         for row in sheet.table:
             if any(row[len(sheet.table[0]) :]):
                 raise CourseError(f"{path}: this row has more cells than the first row: {row}")

@@ -42,3 +42,6 @@ def test_another_courses_notebooks_are_not_graded_by_our_tests(tmp_path):
     assert not course.records.runs()
     report = course.grade("mixed", files | {"Cy/work.ipynb": work()})
     assert "worked with seed 4711" in report and len(course.records.runs()) == 1
+    with pytest.raises(CourseError, match="every notebook has seed 4711"):
+        course.grade("private")
+    assert "worked with seed 4711" in course.grade("late", {"Di/work.ipynb": theirs})

@@ -157,7 +157,7 @@ export function envelopeFigure(stage) {
         edit: { edited, step: NOTCH },
         top: 20,
       });
-      ground.title("the landscape sinks, and its minimum slides");
+      ground.title(`the landscape ${step.get() < 0 ? "rises" : "sinks"}, and its minimum slides`);
       graph.title(`at step 0, the slope is ${fixed(-A.pairs[weight[0]][weight[1]])}`);
       bars.title("the two changes in F, magnified to fit");
       drawGround(A, B, C, ends);

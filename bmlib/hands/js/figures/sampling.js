@@ -146,7 +146,8 @@ export function samplingFigure(stage) {
     run: (seconds) => running.sweeps(state.speed * seconds),
     draw() {
       running.draw();
-      const top = Math.min(1.2, Math.max(0.7, 1.3 * Math.max(...law)));
+      const tallest = Math.max(...law, Math.max(...counts) / (total || 1));
+      const top = Math.min(1.2, Math.max(0.7, 1.3 * tallest));
       const chart = new Chart(bars, { x: [-0.6, names.length - 0.4], y: [0, top] });
       const yTicks = [0, 0.25, 0.5, 0.75, 1]
         .filter((share) => share <= top)
